@@ -1,0 +1,1 @@
+"""From raw counts and candidate clones to clones, integer copy number, events and a tree."""

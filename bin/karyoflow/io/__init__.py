@@ -1,0 +1,1 @@
+"""File formats. Nothing here decides anything about copy number."""

@@ -1,0 +1,1 @@
+"""One module per stage, each a function from files to files."""
