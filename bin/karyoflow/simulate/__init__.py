@@ -1,0 +1,1 @@
+"""Samples with known truth: for the demo, for tests and for reproducing published figures."""
