@@ -1,0 +1,123 @@
+"""Training of scDASFK: from features to clusters."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from karyoflow.errors import KaryoflowError
+from karyoflow.progress import track
+from karyoflow.scdasfk import fuzzy
+from karyoflow.scdasfk.network import VIEWS, ClusteringNetwork, DenoisingNetwork
+from karyoflow.scdasfk.settings import Settings
+from karyoflow.scdasfk.start import radius, starting_labels
+
+CLUSTERING_EPOCHS = 4
+MIN_CLUSTER_RADIUS = 4.0  # the added noise (of norm 2.3 in 64 dimensions) blurs a cluster without drowning it
+TIGHTEST_CLUSTER = 1e-3  # as a share of the radius of all cells; identical cells would give no scale
+BLOCK_CELLS = 4096  # embedded at once
+
+
+@dataclass(frozen=True)
+class Clustering:
+    labels: np.ndarray  # (cells,); 0 is the largest cluster, and none is empty
+    confidence: np.ndarray  # (cells,), the membership in that cluster
+    embedding: np.ndarray  # (cells, width)
+
+
+def cluster_cells(
+    features: np.ndarray,
+    clusters: int | None = None,
+    *,
+    settings: Settings | None = None,
+    seed: int = 0,
+    device: str | torch.device = "cpu",
+) -> Clustering:
+    """Cluster the rows of `features`, (cells, features), which must be finite.
+
+    The number of `clusters` is found unless it is given. Cells that are all alike can fill fewer.
+    """
+    settings = settings or Settings()
+    if clusters is not None and clusters > len(features):
+        raise KaryoflowError(f"{len(features)} cells cannot form {clusters} clusters. Lower --clones.")
+    rng = np.random.default_rng(seed)
+    features = np.asarray(features, np.float64)
+    labels = starting_labels(features, clusters, settings.resolution, rng)
+    if settings.isometric:
+        settings = replace(settings, width=max(settings.width, features.shape[1] + features.shape[1] % 2))
+        features = standardise(features, labels, settings.width, rng)
+
+    device = torch.device(device)
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        trainer = Trainer(torch.as_tensor(features, dtype=torch.float32, device=device), labels, settings)
+        rounds = settings.rounds if labels.any() else 0  # one cluster leaves nothing to learn
+        for _ in track(range(rounds), "Clustering", rounds):
+            trainer.train_round()
+    return trainer.result()
+
+
+def standardise(features: np.ndarray, labels: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
+    """Centre and rescale the features, and rotate them into `width` dimensions.
+
+    A softmax of distances approximates the posterior of a Gaussian mixture when a cluster's radius in the
+    embedding equals the number of dimensions that it fills. The rotation spreads each feature over all
+    inputs, so dropout never removes a leading component whole.
+    """
+    centres = np.stack([features[labels == label].mean(0) for label in range(labels.max() + 1)])
+    residuals = features - centres[labels]
+    spread = max(radius(residuals), TIGHTEST_CLUSTER * radius(features)) or 1.0
+    covariance = residuals.T @ residuals / len(residuals) / spread**2
+    dimensions = np.trace(covariance) ** 2 / (np.square(covariance).sum() or 1.0)
+    scale = max(MIN_CLUSTER_RADIUS, dimensions / VIEWS) / spread
+    rotation = np.linalg.qr(rng.standard_normal((width, features.shape[1]))).Q
+    return (features - features.mean(0)) @ rotation.T * scale
+
+
+class Trainer:
+    """Trains the two networks in turn, and keeps centres and memberships in step with them."""
+
+    def __init__(self, features: Tensor, labels: np.ndarray, settings: Settings) -> None:
+        self.features = features
+        self.settings = settings
+        self.epoch_cells = min(len(features), settings.epoch_cells or len(features))
+        self.denoiser = DenoisingNetwork(features.shape[1], settings).to(features.device)
+        self.clusterer = ClusteringNetwork(settings).to(features.device)
+        weights = [*self.denoiser.parameters(), *self.clusterer.parameters()]
+        self.optimiser = torch.optim.Adam(weights, settings.rate, fused=True)
+        self.membership = torch.nn.functional.one_hot(torch.as_tensor(labels).long()).to(features)
+        self.update_clusters()
+
+    def train_round(self) -> None:
+        denoising_epochs = 6 if self.epoch_cells < 1000 else 3 if self.epoch_cells < 10_000 else 1
+        for _ in range(denoising_epochs):
+            for batch in self.batches():
+                self.descend(self.denoiser.loss(self.features[batch], self.membership[batch]))
+        self.update_clusters()
+        for _ in range(CLUSTERING_EPOCHS):
+            for batch in self.batches():
+                self.descend(self.clusterer.loss(self.latent[batch], self.membership[batch], self.centres))
+            self.update_clusters()
+
+    def batches(self) -> tuple[Tensor, ...]:
+        order = torch.randperm(len(self.features), device=self.features.device)
+        return order[: self.epoch_cells].split(self.settings.batch_cells)
+
+    def descend(self, loss: Tensor) -> None:
+        self.optimiser.zero_grad()
+        loss.backward()
+        self.optimiser.step()
+
+    @torch.no_grad()
+    def update_clusters(self) -> None:
+        self.latent = self.denoiser(self.features)
+        self.clusterer.eval()
+        self.embedding = torch.cat([self.clusterer(block) for block in self.latent.split(BLOCK_CELLS)])
+        self.clusterer.train()
+        self.centres, self.membership = fuzzy.update(self.embedding, self.membership)
+
+    def result(self) -> Clustering:
+        confidence, nearest = (values.cpu().numpy() for values in self.membership.max(1))
+        rank_by_size = np.argsort(np.argsort(-np.bincount(nearest), kind="stable"))
+        return Clustering(rank_by_size[nearest], confidence, self.embedding.cpu().numpy())
