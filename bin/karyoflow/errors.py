@@ -14,3 +14,13 @@ class InputError(KaryoflowError):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
+
+
+EXPECTED = (KaryoflowError, OSError, MemoryError)
+
+
+def describe(error: Exception) -> str:
+    """The message for a failure of any kind."""
+    if isinstance(error, MemoryError):
+        return f"Out of memory. Rerun with more, or with a larger --bin-size. {error}".strip()
+    return str(error) if isinstance(error, EXPECTED) else f"{type(error).__name__}: {error}"

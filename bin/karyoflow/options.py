@@ -1,11 +1,12 @@
 """Every parameter of a run, with its only default. The command line and Nextflow both read these."""
 
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 STAGES = ("bins", "count", "assemble", "denoise", "cluster", "call", "report")
+STEPS = ("plan", *STAGES[:-1], "export", "report")  # every run is planned and exported, wherever it stops
 
 
 def option(default: Any, help: str, stages: str = "", **limits: Any) -> Any:
@@ -15,6 +16,11 @@ def option(default: Any, help: str, stages: str = "", **limits: Any) -> Any:
     `limits` are `choices`, `minimum` and `maximum`.
     """
     return field(default=default, metadata={"help": help, "stages": tuple(stages.split()), **limits})
+
+
+def value_type(parameter: Field) -> Any:
+    """`int` for a parameter declared as `int` or as `int | None`."""
+    return (*get_args(parameter.type), parameter.type)[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +39,9 @@ class Options:
     clones: int | None = option(None, "Number of clones. Default: found.", "cluster call", minimum=1)
 
     until: str = option("report", "Stop after this stage and write the result so far.", choices=STAGES)
-    device: str = option("auto", "Where the networks run.", "denoise cluster", choices=("auto", "cpu", "cuda"))
+    device: str = option(
+        "auto", "Where the networks run.", "denoise cluster", choices=("auto", "cpu", "cuda")
+    )
     threads: int | None = option(None, "CPUs to use. Default: all that the process may use.", minimum=1)
     seed: int = option(0, "Seed of every random choice.", "denoise cluster call", minimum=0)
 
@@ -42,6 +50,10 @@ class Options:
         """The number of CPUs to keep busy."""
         allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.threads or allowed or 1
+
+    def reaches(self, stage: str) -> bool:
+        """Whether the run goes as far as `stage`."""
+        return STAGES.index(stage) <= STAGES.index(self.until)
 
     def read_by(self, stage: str) -> dict[str, Any]:
         """The parameters that can change what `stage` writes."""

@@ -1,0 +1,63 @@
+"""Click options made from `Options`, so that no default or limit is written twice."""
+
+from collections.abc import Callable
+from dataclasses import Field, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from karyoflow.environment import limit_threads
+from karyoflow.options import Options, value_type
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUT = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+NAME = click.Path(path_type=Path)
+
+Command = Callable[..., None]
+
+
+def click_type(option: Field, opened: bool) -> Any:
+    limits = option.metadata
+    if "choices" in limits:
+        return click.Choice(limits["choices"])
+    if value_type(option) is Path:
+        return FILE if opened else NAME
+    if value_type(option) is int:
+        return click.IntRange(limits.get("minimum"), limits.get("maximum"))
+    return value_type(option)
+
+
+def with_options(*steps: str, accept_all: bool = False) -> Callable[[Command], Command]:
+    """Give a command `--threads` and the options that `steps` read, as its one argument `options`.
+
+    With `accept_all` it takes the others too, to check or record them. Their files need not exist.
+    """
+
+    def is_read(option: Field) -> bool:
+        return any(step in option.metadata["stages"] for step in steps)
+
+    chosen = [
+        option for option in fields(Options) if accept_all or is_read(option) or option.name == "threads"
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_gathered_options(**arguments: Any) -> None:
+            options = Options(**{option.name: arguments.pop(option.name) for option in chosen})
+            limit_threads(options)
+            command(options=options, **arguments)
+
+        for option in reversed(chosen):
+            click.option(
+                "--" + option.name.replace("_", "-"),
+                type=click_type(option, is_read(option)),
+                default=option.default,
+                show_default=True,
+                help=option.metadata["help"],
+            )(with_gathered_options)
+        return with_gathered_options
+
+    return decorate

@@ -1,0 +1,177 @@
+"""One command for each step of a run. Nextflow's processes call these."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from karyoflow.cli.parameters import FILE, FOLDER, NAME, OUT, with_options
+from karyoflow.options import Options
+
+out_file = click.option("-o", "--out", type=OUT, required=True, help="File to write.")
+out_folder = click.option("-o", "--out", type=FOLDER, required=True, help="Folder to write in.")
+earlier_parts = click.argument("parts", type=FILE, nargs=-1, required=True)
+staged_files = click.option(
+    "--staged", type=FILE, multiple=True, help="For schedulers: a copy of each file in the plan, in order."
+)
+
+
+def planned(plan: Path, kind: str, id: str) -> Any:
+    """The batch or sample with this id."""
+    found = {entry["id"]: entry for entry in json.loads(plan.read_bytes())[kind]}
+    if id not in found:
+        raise click.UsageError(f"{id} is not among the {kind} of {plan}: {', '.join(found)}.")
+    return found[id]
+
+
+@click.command()
+@click.argument("input", type=NAME)
+@out_file
+@click.option("--origin", help="For schedulers: the path or URL from which INPUT was copied.")
+@click.option("--listing", type=FILE, help="For schedulers: the files under a folder INPUT, one a line.")
+@click.option("--absent", type=FILE, help="For schedulers: the planned files that do not exist, one a line.")
+@with_options("plan", accept_all=True)
+def plan(
+    input: Path, out: Path, origin: str | None, listing: Path | None, absent: Path | None, options: Options
+) -> None:
+    """Check the input and list its samples and batches as JSON."""
+    from karyoflow.stages.plan import plan
+
+    missing = absent.read_text(encoding="utf-8").splitlines() if absent else []
+    plan(input, out, options, origin=origin, listing=listing, absent=missing)
+
+
+@click.command()
+@click.argument("alignments", type=FILE)
+@out_file
+@with_options("bins")
+def bins(alignments: Path, out: Path, options: Options) -> None:
+    """Bin the genome of a BAM or CRAM, with GC, mappability and mask."""
+    from karyoflow.stages.bins import bins
+
+    bins(alignments, out, options)
+
+
+@click.command()
+@click.argument("plan", type=FILE)
+@click.argument("batch")
+@click.argument("bins_file", metavar="BINS", type=FILE)
+@out_file
+@staged_files
+@click.option("--index", type=FILE, multiple=True, help="For schedulers: a copy of a file's index.")
+@with_options("count")
+def count(
+    plan: Path,
+    batch: str,
+    bins_file: Path,
+    out: Path,
+    staged: tuple[Path, ...],
+    index: tuple[Path, ...],
+    options: Options,
+) -> None:
+    """Count the fragments of one batch of the plan."""
+    from karyoflow.stages.count import count
+
+    count(planned(plan, "batches", batch), bins_file, out, options, staged=staged or None, indexes=index)
+
+
+@click.command()
+@click.argument("plan", type=FILE)
+@click.argument("sample")
+@click.argument("bins_file", metavar="[BINS]", type=FILE, required=False)
+@click.argument("counts", type=FILE, nargs=-1)
+@out_file
+@staged_files
+@click.option("--shape-to", type=OUT, help="For schedulers: a file for the numbers of cells and bins.")
+@with_options("assemble")
+def assemble(
+    plan: Path,
+    sample: str,
+    bins_file: Path | None,
+    counts: tuple[Path, ...],
+    out: Path,
+    staged: tuple[Path, ...],
+    shape_to: Path | None,
+    options: Options,
+) -> None:
+    """Build one sample's matrix and judge its cells."""
+    from karyoflow.io.parts import Parts
+    from karyoflow.stages.assemble import assemble
+
+    assemble(planned(plan, "samples", sample), bins_file, counts, out, options, staged=staged or None)
+    if shape_to:
+        with Parts(out) as assembled:
+            shape_to.write_text("{} {}\n".format(*assembled.X.shape))
+
+
+@click.command()
+@earlier_parts
+@out_file
+@with_options("denoise")
+def denoise(parts: tuple[Path, ...], out: Path, options: Options) -> None:
+    """Denoise and embed the cells with scTCA.
+
+    PARTS are the outputs of a sample's earlier steps, in order, or a result written with --until.
+    """
+    from karyoflow.stages.denoise import denoise
+
+    denoise(parts, out, options)
+
+
+@click.command()
+@earlier_parts
+@out_file
+@click.option("--assay", type=click.Choice(["dna", "rna"]), default="dna", show_default=True)
+@with_options("cluster")
+def cluster(parts: tuple[Path, ...], out: Path, assay: str, options: Options) -> None:
+    """Propose clones with scDASFK.
+
+    With --assay rna, give one expression matrix with genes in rows in place of PARTS. OUT is then an .h5ad.
+    """
+    if assay == "dna":
+        from karyoflow.stages.cluster import cluster
+
+        cluster(parts, out, options)
+    elif len(parts) == 1:
+        from karyoflow.stages.cluster_rna import cluster_rna
+
+        cluster_rna(parts[0], out, options)
+    else:
+        raise click.UsageError(f"--assay rna takes one matrix, not {len(parts)}.")
+
+
+@click.command()
+@earlier_parts
+@out_file
+@with_options("call")
+def call(parts: tuple[Path, ...], out: Path, options: Options) -> None:
+    """Call clones, ploidy, copy number and events from the raw counts."""
+    from karyoflow.stages.call import call
+
+    call(parts, out, options)
+
+
+@click.command()
+@earlier_parts
+@out_folder
+@with_options("export", accept_all=True)
+def export(parts: tuple[Path, ...], out: Path, options: Options) -> None:
+    """Write a sample's result file and tables."""
+    from karyoflow.stages.export import export
+
+    export(parts, out, options)
+
+
+@click.command()
+@click.argument("results", type=FILE, nargs=-1)
+@out_folder
+@click.option("--failures", type=FILE, help="JSON that maps each failed sample to its message.")
+@with_options("report")
+def report(results: tuple[Path, ...], out: Path, failures: Path | None, options: Options) -> None:
+    """Write the MultiQC report of one or more result files."""
+    from karyoflow.stages.report import report
+
+    if not results and not failures:
+        raise click.UsageError("Give at least one result file (SAMPLE.h5ad).")
+    report(results, out, options, json.loads(failures.read_bytes()) if failures else {})

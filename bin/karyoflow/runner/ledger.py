@@ -1,0 +1,97 @@
+"""What has finished in an output folder, and from which inputs, options and code."""
+
+import fcntl
+import filecmp
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from karyoflow.errors import KaryoflowError
+from karyoflow.io.atomic import atomic
+
+WORK_FOLDER = ".karyoflow"
+PACKAGE = Path(__file__).parent.parent
+
+
+def files_under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+@cache
+def code_digest() -> str:
+    sources = (path for path in files_under(PACKAGE) if path.parent.name != "__pycache__")
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+class Ledger:
+    """Runs each step in a folder of its own, beside a record of what it read and wrote."""
+
+    def __init__(self, outdir: Path) -> None:
+        self.outdir = outdir
+        self.work = outdir / WORK_FOLDER
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out. The system lifts the lock however this process ends."""
+        self.work.mkdir(parents=True, exist_ok=True)
+        with (self.work / "lock").open("w") as lock:
+            try:
+                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError) as error:
+                raise KaryoflowError(
+                    f"Another run is writing to {self.outdir}. Wait for it, or give another --outdir."
+                ) from error
+            yield
+
+    def signature(self, path: Path) -> list[Any] | None:
+        """What identifies a file without reading it. It survives a move of the output folder."""
+        if not path.exists():
+            return None
+        status = path.stat()
+        place = path.relative_to(self.outdir) if path.is_relative_to(self.outdir) else path.resolve()
+        return [str(place), status.st_size, status.st_mtime_ns]
+
+    def step(self, name: str, inputs: Any, write: Callable[[Path], None], into: Path | None = None) -> bool:
+        """Call `write(work / name)` unless it finished before and its outputs are intact. Say if it ran.
+
+        `inputs` is anything that JSON holds, and paths. An interrupted step finds its folder as it left it,
+        provided that the inputs are the same. With `into`, the outputs move there once all are written.
+        """
+        folder, record_path = self.work / name, self.work / f"{name}.json"
+        key = hashlib.sha256(json.dumps([code_digest(), inputs], default=self.signature).encode()).hexdigest()
+        record = json.loads(record_path.read_bytes()) if record_path.exists() else {"key": "", "outputs": []}
+        intact = [entry for entry in record["outputs"] if self.signature(self.outdir / entry[0]) == entry]
+        if record["key"] == key and record["finished"] and intact == record["outputs"]:
+            return False
+
+        if (record["key"] != key or into) and folder.exists():
+            shutil.rmtree(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        save(record_path, key=key, finished=False, outputs=intact)
+        write(folder)
+        outputs = files_under(folder)
+        if into:
+            outputs = [publish(path, into / path.relative_to(folder)) for path in outputs]
+            for outdated in {self.outdir / entry[0] for entry in intact}.difference(outputs):
+                outdated.unlink()
+        save(record_path, key=key, finished=True, outputs=[self.signature(path) for path in outputs])
+        return True
+
+
+def save(path: Path, **record: Any) -> None:
+    with atomic(path) as draft:
+        draft.write_text(json.dumps(record))
+
+
+def publish(draft: Path, target: Path) -> Path:
+    """Move `draft` to `target`. An equal file stays in place, so that what was made from it stays valid."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.exists() and filecmp.cmp(draft, target, shallow=False):
+        draft.unlink()
+        return target
+    return draft.replace(target)

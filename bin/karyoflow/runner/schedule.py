@@ -1,0 +1,158 @@
+"""The order of the steps, and what becomes of a sample that fails in one."""
+
+import pkgutil
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from karyoflow.environment import ensure_home, limit_threads
+from karyoflow.errors import EXPECTED, describe
+from karyoflow.io.plan import Batch, Plan, Sample
+from karyoflow.options import Options
+from karyoflow.progress import log, track
+from karyoflow.runner.child import run_in_child
+from karyoflow.runner.ledger import Ledger
+
+THREADS_PER_BATCH = 4  # counting gains little from more, so further CPUs take other batches
+
+
+@dataclass
+class Outcome:
+    """What a run left behind. A sample that failed after `assemble` has a result as well as a failure."""
+
+    results: dict[str, Path] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    report: Path | None = None
+
+
+def run(input: Path, outdir: Path, options: Options) -> Outcome:
+    """Run every stage up to `options.until`. Raises only for faults that concern all samples."""
+    ensure_home()
+    limit_threads(options)
+    ledger = Ledger(outdir)
+    with ledger.locked():
+        plan = perform("plan", input, ledger.work / "plan.json", options)
+        return Schedule(plan, ledger, options).run()
+
+
+def perform(step: str, *arguments: Any) -> Any:
+    """Call a step by name. Its libraries load now, so a step that is reused costs nothing."""
+    return pkgutil.resolve_name(f"karyoflow.stages.{step}:{step}")(*arguments)
+
+
+def sources(description: Batch | Sample) -> list[Path]:
+    return [Path(origin) for origin in description["files"]]
+
+
+class Schedule:
+    def __init__(self, plan: Plan, ledger: Ledger, options: Options) -> None:
+        self.plan, self.ledger, self.options = plan, ledger, options
+        self.bins = ledger.outdir / "bins.npz"
+        self.outcome = Outcome()
+
+    def run(self) -> Outcome:
+        if self.plan["header"]:
+            self.make_bins(Path(self.plan["header"]))
+        if self.options.reaches("count"):
+            self.count_batches()
+        if self.options.reaches("assemble"):
+            for sample in self.plan["samples"]:
+                if sample["name"] not in self.outcome.failures:
+                    self.analyse(sample)
+        if self.options.reaches("report"):
+            self.report()
+        return self.outcome
+
+    def make_bins(self, header: Path) -> None:
+        def write(folder: Path) -> None:
+            perform("bins", header, folder / self.bins.name, self.options)
+
+        self.announced("bins", [header, self.options.read_by("bins")], write, self.ledger.outdir)
+
+    def count_batches(self) -> None:
+        batches = self.plan["batches"]
+        workers = max(1, min(len(batches), self.options.cpus // THREADS_PER_BATCH))
+        options = replace(self.options, threads=self.options.cpus // workers)
+
+        def count(batch: Batch) -> bool:
+            job = partial(perform, "count", batch, self.bins, self.counts_of(batch["id"]), options)
+            inputs = [batch, sources(batch), self.bins, options.read_by("count")]
+            with self.failing(batch["sample"]):
+                return self.ledger.step(
+                    f"count/{batch['id']}", inputs, lambda _: run_in_child(job) if workers > 1 else job()
+                )
+            return True
+
+        with ThreadPoolExecutor(workers) as pool:
+            counted = pool.map(count, batches) if workers > 1 else map(count, batches)
+            reused = list(track(counted, "count", len(batches))).count(False)
+        if batches:
+            log.info("count: %d of %d batches reused", reused, len(batches))
+
+    def counts_of(self, batch_id: str) -> Path:
+        return self.ledger.work / "count" / batch_id / f"{batch_id}.npz"
+
+    def analyse(self, sample: Sample) -> None:
+        """Take a sample as far as it goes, and export what there is."""
+        parts: list[Path] = []
+        with self.failing(sample["name"]):
+            counts = [self.counts_of(batch_id) for batch_id in sample["batches"]]
+            parts.append(self.make_part("assemble", sample, sample, self.bins if counts else None, counts))
+            for step in filter(self.options.reaches, ("denoise", "cluster", "call")):
+                parts.append(self.make_part(step, sample, parts.copy()))
+        if parts:
+            with self.failing(sample["name"]):
+                self.export(sample, parts)
+
+    def make_part(self, step: str, sample: Sample, *inputs: Any) -> Path:
+        name = f"{step}/{sample['id']}"
+        part = self.ledger.work / name / f"{step}.h5"
+        job = partial(perform, step, *inputs, part, self.options)
+        isolated = step != "assemble" and len(self.plan["samples"]) > 1
+        read = [inputs, sources(sample), self.options.read_by(step)]
+        self.announced(name, read, lambda _: run_in_child(job) if isolated else job())
+        return part
+
+    def export(self, sample: Sample, parts: list[Path]) -> None:
+        name, write = sample["name"], partial(perform, "export", parts)
+        into = self.ledger.outdir / name
+        inputs = [parts, asdict(replace(self.options, threads=None))]  # the result records every option
+        self.announced(f"export/{sample['id']}", inputs, lambda folder: write(folder, self.options), into)
+        self.outcome.results[name] = into / f"{name}.h5ad"
+
+    def report(self) -> None:
+        results, failures = list(self.outcome.results.values()), self.outcome.failures
+
+        def write(folder: Path) -> None:
+            perform("report", results, folder, self.options, failures)
+
+        self.announced(
+            "report", [results, failures, self.options.read_by("report")], write, self.ledger.outdir
+        )
+        self.outcome.report = self.ledger.outdir / "multiqc_report.html"
+
+    def announced(
+        self, name: str, inputs: Any, write: Callable[[Path], None], into: Path | None = None
+    ) -> None:
+        """A step of the ledger, with a line in the log."""
+
+        def announce_and_write(folder: Path) -> None:
+            log.info("%s: running", name)
+            write(folder)
+
+        if not self.ledger.step(name, inputs, announce_and_write, into):
+            log.info("%s: reused", name)
+
+    @contextmanager
+    def failing(self, sample: str) -> Iterator[None]:
+        """Charge any failure of the block to `sample`, and carry on. Only a bug shows a traceback."""
+        try:
+            yield
+        except Exception as error:
+            log.error("%s: %s", sample, describe(error), exc_info=not isinstance(error, EXPECTED))
+            earlier = self.outcome.failures.get(sample, "")
+            self.outcome.failures[sample] = f"{earlier}\n{describe(error)}".strip()
