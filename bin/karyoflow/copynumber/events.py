@@ -1,0 +1,43 @@
+"""The difference between two profiles, told as gains and losses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Event:
+    first: int  # bin
+    last: int  # one past the final bin
+    change: int
+    copy_number: int
+    confidence: float
+
+
+def intervals(
+    change: np.ndarray, opens_contig: np.ndarray, lengths: np.ndarray
+) -> list[tuple[int, int, int]]:
+    """(first segment, last + 1, change) of few events that add up to `change`.
+
+    An event within another is lifted out first, so that the outer one is reported whole.
+    """
+    found = []
+    contigs = np.flatnonzero(opens_contig)
+    for low, high in zip(contigs, [*contigs[1:], len(change)], strict=True):
+        rest = change[low:high].copy()
+        while True:
+            edges = np.r_[0, np.flatnonzero(np.diff(rest)) + 1, len(rest)]
+            values, sizes = rest[edges[:-1]], np.add.reduceat(lengths[low:high], edges[:-1])
+            nested = [
+                run
+                for run in range(1, len(values) - 1)
+                if values[run - 1] == values[run + 1]
+                and (values[run] or sizes[run] < min(sizes[run - 1], sizes[run + 1]))
+            ]
+            if not nested:
+                break
+            run = min(nested, key=lambda run: (values[run] == 0, sizes[run]))
+            found.append((low + edges[run], low + edges[run + 1], values[run] - values[run - 1]))
+            rest[edges[run] : edges[run + 1]] = values[run - 1]
+        found += [(low + edges[run], low + edges[run + 1], values[run]) for run in np.flatnonzero(values)]
+    return sorted((int(first), int(last), int(step)) for first, last, step in found)

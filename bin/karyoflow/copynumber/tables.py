@@ -1,0 +1,158 @@
+"""A sample's calls as tables of cells, clones, tree nodes and events."""
+
+from itertools import count, product
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+
+from karyoflow.copynumber.amplicons import AMPLIFIED
+from karyoflow.copynumber.calling import Calls
+from karyoflow.copynumber.cells import detection_limit_bp
+from karyoflow.copynumber.departures import EVENT_COST
+from karyoflow.copynumber.events import Event
+from karyoflow.copynumber.profiles import Profiles
+from karyoflow.copynumber.states import BREAKPOINT_COST
+from karyoflow.copynumber.tree import branch_events, build_tree
+from karyoflow.qc.grid import FOCAL_BP, Grid
+
+EVENT_COLUMNS = {
+    "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int, "focal": bool,
+    "confidence": float, "branch": str, "clones": str, "cell": str, "cells": int,
+}  # fmt: skip
+
+
+def clone_names(n_clones: int) -> list[str]:
+    """A, B, ... Z, AA, AB, ..."""
+    names = ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
+    return [next(names) for _ in range(n_clones)]
+
+
+def span_bp(event: Event, grid: Grid) -> int:
+    return int(grid.end[event.last - 1] - grid.start[event.first]) + 1
+
+
+def euploid_clones(profiles: Profiles) -> np.ndarray:
+    """Whether each clone is a multiple of the normal genome, but for focal events that every clone has."""
+    multiple = np.maximum(np.rint(profiles.ploidy / 2), 1)[:, None]
+    differs = profiles.states != profiles.normal * multiple
+    everywhere = differs.all(axis=0) & (profiles.lengths * profiles.grid.bin_bp <= FOCAL_BP)
+    return ~(differs & ~everywhere).any(axis=1)
+
+
+def cell_table(calls: Calls) -> pd.DataFrame:
+    clones, grid = calls.clones, calls.evidence.grid
+    profiles = clones.profiles
+    ploidy = np.where(calls.doublet, clones.doublet_ploidy, profiles.ploidy[clones.best])
+    certainty = np.array([scale.confidence for scale in profiles.scales])
+    alike = np.abs(np.log(profiles.ploidy[:, None] / profiles.ploidy)) < 0.15
+    confidence = certainty[clones.best] * (clones.posterior * alike[clones.best]).sum(1)
+    n_events, aneuploid = np.zeros(len(ploidy), int), np.zeros(len(ploidy), bool)
+    for cell, profile in calls.cells.items():
+        ploidy[cell] = np.average(
+            profile.states, weights=grid.lengths(profile.starts) * grid.autosomal[profile.starts]
+        )
+        n_events[cell] = len(profile.events)
+        aneuploid[cell] = any(span_bp(event, grid) > FOCAL_BP for event in profile.events)
+    for cell, scale in calls.own_scale.items():
+        confidence[cell] = scale.confidence
+    assigned = calls.clone >= 0
+    return pd.DataFrame({
+        "clone": pd.Categorical.from_codes(calls.clone, clone_names(len(profiles))),
+        "clone_confidence": np.where(assigned, clones.posterior.max(1), np.nan),
+        "ploidy": ploidy,
+        "ploidy_confidence": confidence,
+        "is_euploid": assigned & euploid_clones(profiles)[clones.best] & ~aneuploid,
+        "is_doublet": calls.doublet,
+        "doublet_score": clones.doublet_score,
+        "private_events": n_events,
+    })  # fmt: skip
+
+
+def clone_table(calls: Calls, replicating: np.ndarray) -> pd.DataFrame:
+    profiles = calls.clones.profiles
+    grid, euploid = profiles.grid, euploid_clones(profiles)
+    cells, in_s_phase = (
+        np.bincount(calls.clone[rows & (calls.clone >= 0)], minlength=len(profiles))
+        for rows in (~replicating, replicating)
+    )
+    per_copy = profiles.evidence.expected.sum(1) / len(grid)
+    per_bin = profiles.evidence.observed.sum(1) / len(grid)
+    lengths = np.arange(1, len(grid) + 1)
+    limits = [
+        detection_limit_bp(
+            per_copy[k],
+            profiles.ploidy[k],
+            2 * BREAKPOINT_COST,
+            1 / (1 / profiles.prior.variance(lengths) + (per_bin.sum() - per_bin[k]) * lengths),
+            grid,
+        )
+        for k in range(len(profiles))
+    ]
+    return pd.DataFrame({
+        "clone": clone_names(len(profiles)),
+        "cells": cells,
+        "s_phase_cells": in_s_phase,
+        "s_phase_fraction": in_s_phase / np.maximum(cells + in_s_phase, 1),
+        "ploidy": profiles.ploidy,
+        "ploidy_confidence": [scale.confidence for scale in profiles.scales],
+        "ploidy_ambiguous": np.array([scale.ambiguous for scale in profiles.scales]) & ~euploid,
+        "is_euploid": euploid,
+        "detection_limit_bp": limits,
+    })  # fmt: skip
+
+
+def cell_detection_limit(calls: Calls, passed: np.ndarray) -> float:
+    """The detection limit in a cell of median depth and ploidy."""
+    evidence, ploidy = calls.evidence, calls.clones.profiles.ploidy[calls.clones.best]
+    per_copy = evidence.coverage.counts.mean(1) / evidence.broad / ploidy
+    no_bias = np.zeros(len(evidence.grid))
+    return detection_limit_bp(
+        np.median(per_copy[passed]), np.median(ploidy[passed]), EVENT_COST, no_bias, evidence.grid
+    )
+
+
+def event_row(event: Event, ploidy: float, grid: Grid) -> dict[str, object]:
+    if event.change > 0:
+        kind = "amplification" if event.copy_number > AMPLIFIED * max(ploidy, 2) else "gain"
+    else:
+        kind = "loss" if event.copy_number else "deletion"
+    return {
+        "chr": grid.names[grid.contig[event.first]],
+        "start": grid.start[event.first],
+        "end": grid.end[event.last - 1],
+        "kind": kind,
+        "change": event.change,
+        "copy_number": event.copy_number,
+        "focal": span_bp(event, grid) <= FOCAL_BP,
+        "confidence": event.confidence,
+    }
+
+
+def tree_and_event_tables(
+    calls: Calls, clones: pd.DataFrame, cell_names: pd.Index
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    profiles = calls.clones.profiles
+    root = build_tree(profiles)
+    names, ancestors = {root: "normal"}, count(1)
+    nodes, events = [("normal", "", 0, False)], []
+    for parent, node in root.branches():
+        below = clones.iloc[node.clones]
+        names[node] = f"node{next(ancestors)}" if node.children else below["clone"].item()
+        found = branch_events(parent, node, profiles)
+        nodes.append((names[node], names[parent], len(found), node.doubled and not parent.doubled))
+        carriers = {
+            "branch": names[node],
+            "clones": ",".join(below["clone"]),
+            "cell": "",
+            "cells": below["cells"].sum(),
+        }
+        events += [event_row(event, below["ploidy"].mean(), profiles.grid) | carriers for event in found]
+    for cell, profile in calls.cells.items():
+        carrier = {"branch": "", "clones": "", "cell": cell_names[cell], "cells": 1}
+        ploidy = profiles.ploidy[calls.clones.best[cell]]
+        events += [event_row(event, ploidy, profiles.grid) | carrier for event in profile.events]
+
+    table = pd.DataFrame(events, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)
+    table.insert(0, "event", pd.Series([f"E{number + 1}" for number in table.index], dtype=object))
+    return pd.DataFrame(nodes, columns=["node", "parent", "events", "doubled"]), table

@@ -1,0 +1,94 @@
+"""Check the candidate clones against raw counts; call ploidy, copy number, events and the tree."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from karyoflow.copynumber import tables
+from karyoflow.copynumber.calling import Calls, call_sample
+from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
+from karyoflow.copynumber.normal import normal_states
+from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.options import Options
+from karyoflow.progress import log
+from karyoflow.qc.cells import DOUBLET
+from karyoflow.qc.grid import Grid
+from karyoflow.stages.loading import deep_cells, load_coverage, passing_cells, scatter
+
+NO_CALL = -1
+
+
+def call(parts: Sequence[Path], out: Path, options: Options) -> None:
+    with Parts(*parts) as sample:
+        passed, deep = passing_cells(sample), deep_cells(sample)
+        coverage = load_coverage(sample, deep)
+        obs, var, curves, thresholds = (
+            sample.obs,
+            sample.var,
+            sample.obsm["gc_curve"],
+            sample.uns["qc_thresholds"],
+        )
+    replicating = obs["is_s_phase"].to_numpy(bool)[deep]
+    candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
+    calls = call_sample(coverage, candidates, replicating, given_ploidy, options.clones, options.cpus)
+
+    profiles, readable = calls.clones.profiles, ~var["masked"].to_numpy(bool)
+    if options.clones and len(profiles) < options.clones:
+        log.warning("%d clones were asked for, but events separate only %d", options.clones, len(profiles))
+    clones = tables.clone_table(calls, replicating)
+    tree, events = tables.tree_and_event_tables(calls, clones, obs.index[deep])
+    refitted = calls.evidence.coverage.reweighted(profiles.bias).expectation
+    curves[deep] = refitted.curve
+    clone_states = profiles.grid.spread(profiles.states, profiles.starts).astype(np.int16)
+    bins = {
+        "weight": scatter(refitted.weight, readable, 0),
+        "normal_state": normal_states(profiles.sex, Grid.of(var)),
+    }
+    about = {"sex": profiles.sex, "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep])}
+
+    with write_part(out, options.cpus) as part:
+        part.add(
+            obs=cell_columns(calls, obs, deep),
+            var=pd.DataFrame(bins, index=var.index),
+            obsm={"gc_curve": curves},
+            varm={"clone_state": scatter(clone_states.T, readable, NO_CALL)},
+            uns={
+                "clones": clones,
+                "tree": tree,
+                "events": events,
+                "call": about,
+                "qc_thresholds": thresholds | {"doublet_score": MIN_DOUBLET_SCORE},
+            },
+        )
+        shape = (len(obs), len(var))
+        part.add_matrix("state", shape, np.int16, layer(calls, "states", np.int16(NO_CALL), deep, readable))
+        part.add_matrix("copy", shape, np.float32, layer(calls, "copies", np.float32("nan"), deep, readable))
+
+
+def cell_columns(calls: Calls, obs: pd.DataFrame, deep: np.ndarray) -> pd.DataFrame:
+    """The cell table's new columns, for every cell, with doublets now failing QC."""
+    called = tables.cell_table(calls).set_axis(obs.index[deep])
+    columns = called.reindex(obs.index)
+    for name in ("is_euploid", "is_doublet", "private_events"):
+        columns[name] = scatter(called[name].to_numpy(), deep, 0)
+    columns["qc_pass"] = obs["qc_pass"] & ~columns["is_doublet"]
+    columns["qc_reason"] = obs["qc_reason"].astype(str).mask(columns["is_doublet"], DOUBLET)
+    return columns
+
+
+def layer(
+    calls: Calls, field: str, missing: np.generic, deep: np.ndarray, readable: np.ndarray
+) -> Iterator[np.ndarray]:
+    """One field of the cells' profiles on every bin, a block of cells at a time."""
+    row_of, masked = np.where(deep, deep.cumsum() - 1, -1), np.flatnonzero(~readable)
+    position = np.flatnonzero(readable)
+    for rows in cell_blocks(len(deep)):
+        block = np.full((rows.stop - rows.start, len(readable)), missing)
+        for values, row in zip(block, row_of[rows], strict=True):
+            if profile := calls.cells.get(row):
+                lengths = np.diff(position[profile.starts], append=len(readable))
+                values[position[0] :] = np.repeat(getattr(profile, field), lengths)
+                values[masked] = missing
+        yield block
