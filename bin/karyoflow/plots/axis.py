@@ -1,0 +1,84 @@
+"""The horizontal axis of a genome or a region, in bases, so that gaps between bins keep their width."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from karyoflow.errors import InputError
+from karyoflow.readout.grid import Grid
+from karyoflow.readout.regions import Region, whole_chromosome
+from karyoflow.readout.sample import Sample
+
+LABEL_WIDTH = 0.0085  # the share of the axis that one character of a chromosome's name takes
+
+
+class GenomeAxis:
+    """All chromosomes end to end, or one region."""
+
+    def __init__(self, sample: Sample, region: Region | None = None) -> None:
+        if region is None and len(sample.chromosomes) == 1:
+            region = whole_chromosome(sample, sample.chromosomes[0])
+        self.region, self.var = region, sample.var
+        if region is None:
+            self.lengths = sample.var.groupby("chr", observed=True, sort=False)["end"].max()
+            self.offsets = dict(self.lengths.cumsum() - self.lengths)
+            self.span, self.limits = slice(None), (0, int(self.lengths.sum()))
+        else:
+            inside = np.flatnonzero(region.overlaps(sample.var))
+            if not len(inside):
+                raise InputError(f"{sample.name} has no bin in {region}. Choose a wider --region.")
+            self.offsets = {region.chr: 0}
+            self.span, self.limits = slice(inside[0], inside[-1] + 1), (region.start - 1, region.end)
+        self.length = self.limits[1] - self.limits[0]
+        self.bin_size = sample.bin_size
+
+    @cached_property
+    def bins(self) -> Grid:
+        return Grid(self.var, span=self.span)
+
+    def grid(self, windows: float) -> Grid:
+        """At most about that many windows, each a whole number of bins."""
+        bins = int(np.ceil(self.length / max(windows, 1) / self.bin_size))
+        return Grid(self.var, bins * self.bin_size, self.span) if bins > 1 else self.bins
+
+    def edges(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Where each row of a table with `chr`, `start` and `end` begins and ends on the axis."""
+        offset = table["chr"].map(self.offsets).to_numpy(float)
+        return offset + table["start"].to_numpy() - 1, offset + table["end"].to_numpy()
+
+    def columns(self, grid: Grid, pixels: int) -> np.ndarray:
+        """The window under each pixel; -1 in a gap."""
+        left, right = self.edges(grid.windows)
+        centres = self.limits[0] + (np.arange(pixels) + 0.5) * self.length / pixels
+        window = left.searchsorted(centres, "right") - 1
+        return np.where(centres < np.append(right, np.inf)[window], window, -1)
+
+    def decorate(self, ax: Axes, colour: str, *, labels: bool = True) -> None:
+        """Set the limits, rule off the chromosomes in `colour`, and name them or the positions."""
+        ax.set_xlim(*self.limits)
+        if self.region is None:
+            borders = list(self.offsets.values())[1:]
+            ax.vlines(borders, 0, 1, transform=ax.get_xaxis_transform(), color=colour, linewidth=0.5)
+            ax.tick_params(axis="x", length=0)
+        if not labels:
+            ax.set_xticks([])
+        elif self.region is None:
+            names = self._chromosome_labels()
+            ax.set_xticks(list(names), list(names.values()))
+        else:
+            ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+            ax.xaxis.set_major_formatter(lambda position, _: f"{position / 1e6:.9g}")
+            ax.set_xlabel(f"{self.region.chr} (Mb)")
+
+    def _chromosome_labels(self) -> dict[float, str]:
+        """Position to name. A name that would collide moves to a second line, or is left out."""
+        labels, taken = {}, {"": -np.inf, "\n": -np.inf}
+        for chromosome, length in self.lengths.items():
+            name, centre = chromosome.removeprefix("chr"), self.offsets[chromosome] + length / 2
+            reach = (len(name) + 0.3) * LABEL_WIDTH * self.length / 2
+            if free := [line for line, end in taken.items() if centre - reach >= end]:
+                labels[centre], taken[free[0]] = free[0] + name, centre + reach
+        return labels

@@ -1,0 +1,52 @@
+"""The cells as the two networks see them."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+
+from karyoflow.plots.rows import cell_groups
+from karyoflow.plots.style import Canvas, add_legend, canvas, short_number, styled
+from karyoflow.readout.sample import FAILED, Sample
+
+EMBEDDINGS = {"X_sctca": "scTCA", "X_scdasfk": "scDASFK"}
+
+
+def projections(sample: Sample) -> dict[str, np.ndarray]:
+    """Each network's embedding on its first two principal components, (cells, 2); NaN for absent cells."""
+    found = {}
+    for key, network in EMBEDDINGS.items():
+        embedding = sample.obsm.get(key, np.empty((0, 0)))
+        placed = np.isfinite(embedding).all(axis=1)
+        if placed.sum() > 2 and embedding.shape[1] > 1 and np.ptp(embedding[placed]) > 0:
+            centred = embedding - embedding[placed].mean(axis=0)
+            found[network] = centred @ np.linalg.svd(centred[placed], full_matrices=False)[2][:2].T
+    return found
+
+
+@styled
+def embedding_figure(sample: Sample, points: dict[str, np.ndarray]) -> Canvas:
+    """Each projection by clone, and the first again by depth, which should not shape it."""
+    figure = canvas(3.6, 3.4 * (len(points) + 1) + 0.8)
+    *axes, by_depth = figure.subplots(1, len(points) + 1)
+    size = np.clip(4000 / len(sample.obs), 3, 26)
+    groups = [group for group in cell_groups(sample) if group.name != FAILED]
+    for ax, (network, position) in zip(axes, points.items(), strict=True):
+        for group in sorted(groups, key=lambda group: -len(group.cells)):
+            marker = "o" if sample.obs["qc_pass"].iloc[group.cells[0]] else "x"
+            ax.scatter(*position[group.cells].T, size, group.colour, marker=marker, alpha=0.8, linewidths=0.7)
+        _label(ax, f"{network}, by clone" if sample.has_calls else network)
+    network, position = next(iter(points.items()))
+    placed = np.isfinite(position[:, 0])
+    depth = sample.obs["fragments"].to_numpy()[placed].clip(min=1)
+    dots = by_depth.scatter(*position[placed].T, size, depth, norm=LogNorm(), linewidths=0)
+    _label(by_depth, f"{network}, by depth")
+    ticks = np.geomspace(depth.min(), depth.max(), 4)
+    bar = figure.colorbar(dots, label="Fragments", shrink=0.8)
+    bar.set_ticks(list(ticks), labels=[short_number(tick) for tick in ticks])
+    bar.minorticks_off()
+    add_legend(figure, {group.name: group.colour for group in groups}, loc="outside lower left", ncols=14)
+    return figure
+
+
+def _label(ax: Axes, title: str) -> None:
+    ax.set(title=title, xlabel="Component 1", ylabel="Component 2", xticks=[], yticks=[])

@@ -1,0 +1,157 @@
+"""Cells x genome heatmaps."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgba_array
+
+from karyoflow.plots.axis import GenomeAxis
+from karyoflow.plots.rows import Rows, cell_groups
+from karyoflow.plots.style import (
+    DPI,
+    INK,
+    MUTED,
+    STATE_COLOURS,
+    WIDTH,
+    Canvas,
+    add_legend,
+    canvas,
+    clone_colours,
+    copy_colours,
+    styled,
+)
+from karyoflow.readout.evidence import read_counts, read_denoised
+from karyoflow.readout.grid import Grid
+from karyoflow.readout.regions import Region
+from karyoflow.readout.sample import PASSED, Sample
+from karyoflow.readout.tree import Node, clone_tree
+
+COLUMNS = 1200  # the pixels across a heatmap
+WINDOW_FRAGMENTS = 150  # counting noise is then 8%, which keeps neighbouring copy numbers apart
+MAX_LIBRARY_KEYS = 8  # more do not fit in the legend
+
+
+def measuring_grid(sample: Sample, axis: GenomeAxis) -> Grid:
+    """Windows as fine as the depth of a typical cell allows."""
+    fragments = sample.obs["fragments"]
+    typical = fragments[sample.fate == PASSED].median() if PASSED in sample.fate else fragments.max()
+    share = len(sample.var.iloc[axis.span]) / len(sample.var)
+    return axis.grid(np.clip(typical * share / WINDOW_FRAGMENTS, COLUMNS / 10, COLUMNS))
+
+
+@styled
+def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Grid, copies: np.ndarray) -> Canvas:
+    """Integer calls or measured copy number, (cells, windows), beside the tree and each cell's quality."""
+    called = copies.dtype.kind == "i"
+    groups = [group for group in cell_groups(sample) if not called or (copies[group.cells] >= 0).any()]
+    height = max(np.clip(len(sample.obs) * 0.06, 2.2, 5.2), 0.19 * len(groups))
+    rows = Rows(groups, copies, round(height * DPI))
+    figure = Canvas((WIDTH, height + 1.35), dpi=DPI)
+
+    def column(left: float, width: float) -> Axes:
+        ax = figure.add_axes((left / WIDTH, 0.9 / (height + 1.35), width / WIDTH, height / (height + 1.35)))
+        ax.set(xticks=[], yticks=[], ylim=(len(rows.cells), 0))
+        ax.spines[:].set_visible(False)
+        return ax
+
+    left = 1.75 if called else 1.3
+    if called:
+        _draw_tree(column(0.08, left - 0.8), clone_tree(sample), rows)
+    _draw_groups(column(left - 0.15, 0.11), sample, rows)
+    heatmap = column(left, 9.9 - left)
+    rows.paint(heatmap, copies, axis, grid, COLUMNS)
+    axis.decorate(heatmap, INK)
+    _draw_metric(column(9.97, 0.36), sample.obs["fragments"].to_numpy(float)[rows.cells], "Depth")
+    _draw_metric(column(10.4, 0.36), sample.obs["mapd"].to_numpy(float)[rows.cells], "MAPD")
+    if sample.obs["library"].nunique() > 1:
+        _draw_libraries(figure, column(10.82, 0.11), sample, rows)
+    draw_colour_key(figure.add_axes((left / WIDTH, 0.17 / (height + 1.35), 0.27, 0.17 / (height + 1.35))))
+    return figure
+
+
+def draw_colour_key(ax: Axes) -> None:
+    states = range(len(STATE_COLOURS))
+    colours = copy_colours(np.array(states))
+    ax.imshow(colours[None], aspect="auto", interpolation="none")
+    for state, colour in zip(states, colours, strict=True):
+        label, ink = f"{state}{'+' if state == states[-1] else ''}", INK if colour.mean() > 140 else "white"
+        ax.text(state, 0.05, label, ha="center", va="center", fontsize=7, color=ink)
+    ax.set(xticks=[], yticks=[])
+    ax.set_ylabel("Copies", rotation=0, ha="right", va="center", fontsize=8)
+    ax.spines[:].set_visible(False)
+
+
+def _draw_groups(ax: Axes, sample: Sample, rows: Rows) -> None:
+    """Each band's name and size, and each cell's clone: replicating cells have one too."""
+    colours = clone_colours(sample)
+    rows.show(ax, to_rgba_array([colours[clone] for clone in sample.clone[rows.cells]])[:, None])
+    for group, centre in zip(rows.groups, rows.centres, strict=True):
+        label = f"{group.name} ({len(group.cells):,})"
+        ax.text(-0.4, centre, label, ha="right", va="center", fontsize=8, color=group.colour, weight="bold")
+
+
+def _draw_tree(ax: Axes, root: Node, rows: Rows) -> None:
+    """Leaves line up with their bands. Numbers count a branch's events, and a diamond marks a doubling."""
+    bands = {group.name: centre for group, centre in zip(rows.groups, rows.centres, strict=True)}
+
+    def shown(node: Node) -> list[Node]:
+        return [child for child in node.children if bands.keys() & set(child.leaves())]
+
+    def draw(node: Node) -> tuple[float, float]:
+        tips = [(child, *draw(child)) for child in shown(node)]
+        if not tips:
+            return 0, bands.get(node.name, 0)
+        x, heights = min(tip[1] for tip in tips) - 1, [tip[2] for tip in tips]
+        ax.plot([x, x], [min(heights), max(heights)], color=INK, linewidth=0.8)
+        for child, child_x, y in tips:
+            ax.plot([x, child_x], [y, y], color=INK, linewidth=0.8)
+            middle = ((x + child_x) / 2, y)
+            ax.annotate(
+                str(child.events), middle, (0, 2.5), textcoords="offset points", ha="center", size=6.5
+            )
+            if child.doubled:
+                ax.plot(*middle, "D", color=STATE_COLOURS[6], markersize=3.5)
+        return x, (min(heights) + max(heights)) / 2
+
+    ax.plot(*draw(root), "o", color=INK, markerfacecolor="white", markersize=5, clip_on=False)
+
+
+def _draw_metric(ax: Axes, values: np.ndarray, name: str) -> None:
+    values = np.nan_to_num(values, posinf=0)
+    ax.stairs(values, np.arange(len(values) + 1), orientation="horizontal", fill=True, color=MUTED, lw=0)
+    ax.set_xlim(0, min(values.max(), 3 * np.median(values)) or values.max() or 1)
+    ax.set_title(name, fontsize=7, pad=3)
+
+
+def _draw_libraries(figure: Canvas, ax: Axes, sample: Sample, rows: Rows) -> None:
+    names, library = np.unique(sample.obs["library"].to_numpy(str), return_inverse=True)
+    palette = colormaps["Set2" if len(names) <= MAX_LIBRARY_KEYS else "tab20b"]
+    colours = palette(np.arange(len(names)) % palette.N)
+    rows.show(ax, colours[library[rows.cells], None])
+    ax.set_title("Library", fontsize=7, pad=3, rotation=90, loc="center")
+    if len(names) <= MAX_LIBRARY_KEYS:
+        keys = {str(name): to_hex(colour) for name, colour in zip(names, colours, strict=True)}
+        add_legend(figure, keys, loc="lower right", ncols=4, fontsize=7)
+
+
+@styled
+def raw_beside_denoised(sample: Sample, region: Region) -> Canvas:
+    """The same cells in the same order, bin by bin."""
+    axis = GenomeAxis(sample, region)
+    grid = axis.grid(COLUMNS)
+    denoised = read_denoised(sample, grid)
+    groups = [group for group in cell_groups(sample) if np.isfinite(denoised[group.cells]).any()]
+    rows = Rows(groups, denoised, 400)
+    figure = canvas(3.9)
+    axes = figure.subplot_mosaic("RRDD;K...", height_ratios=[18, 1])
+    panels = [
+        ("R", "Raw counts, corrected for GC", read_counts(sample, grid)[0]),
+        ("D", "Denoised", denoised),
+    ]
+    for key, title, copies in panels:
+        rows.paint(axes[key], copies, axis, grid, COLUMNS * 5 // 8)
+        axis.decorate(axes[key], INK)
+        axes[key].set_title(title)
+    rows.name_bands(axes["R"])
+    draw_colour_key(axes["K"])
+    return figure

@@ -1,0 +1,78 @@
+"""Counts as dots and calls as a line, along the genome or a region."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from karyoflow.plots.axis import GenomeAxis
+from karyoflow.plots.style import DPI, FAINT, INK, WIDTH, Canvas, clone_colours, styled
+from karyoflow.readout.evidence import Profile
+from karyoflow.readout.grid import ratio
+from karyoflow.readout.sample import Sample
+
+MAX_DOTS = 4000
+MIN_DOTS = 150  # a close-up keeps every bin, however few its fragments
+DOT_FRAGMENTS = 100  # counting noise of 10%
+SHOWN_SHARE = 0.99  # of the calls; an amplicon above the rest is flagged, so as not to flatten them
+ROW_INCHES = 1.45
+
+
+@styled
+def profile_figure(sample: Sample, axis: GenomeAxis, profiles: Sequence[Profile]) -> Canvas:
+    height = ROW_INCHES * len(profiles) + 0.4
+    figure = Canvas((WIDTH, height), dpi=DPI)
+    margins = {"left": 0.05, "right": 0.99, "bottom": 0.45 / height, "top": 1 - 0.25 / height, "hspace": 0.45}
+    axes = figure.subplots(len(profiles), squeeze=False, gridspec_kw=margins)[:, 0]
+    draw_profiles(axes, sample, axis, profiles)
+    for ax in axes:
+        axis.decorate(ax, "#c9ccd1", labels=axis.region is None or ax is axes[-1])
+    return figure
+
+
+def draw_profiles(
+    axes: Sequence[Axes], sample: Sample, axis: GenomeAxis, profiles: Sequence[Profile]
+) -> None:
+    """One profile on each of `axes`, all on one scale."""
+    dots = [_dots(axis, profile) for profile in profiles]
+    levels = [
+        profile.state if profile.state.max() >= 0 else y
+        for profile, (_, y) in zip(profiles, dots, strict=True)
+    ]
+    highest = max([3, *(np.quantile(np.nan_to_num(level), SHOWN_SHARE) for level in levels if len(level))])
+    top = 1.15 * highest + 1.2
+    for ax, profile, (x, y) in zip(axes, profiles, dots, strict=True):
+        colour, size = clone_colours(sample)[profile.clone], np.clip(60 / np.sqrt(len(x) + 1), 2, 3.5)
+        ax.plot(x, y, "o", markersize=size, markeredgewidth=0, color=colour, alpha=0.6)
+        _draw_calls(ax, axis, profile.state, top)
+        ax.set_title(profile.label, color=colour, fontweight="bold", fontsize=9, pad=3)
+        ax.set_ylabel("Copies", fontsize=8)
+        ax.set(ylim=(-0.06 * top, top), axisbelow=True)
+        ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        ax.grid(axis="y", color=FAINT, linewidth=0.5)
+
+
+def _dots(axis: GenomeAxis, profile: Profile) -> tuple[np.ndarray, np.ndarray]:
+    """Positions and measured copy numbers, in windows as fine as the depth allows."""
+    grid = axis.grid(np.clip(profile.counts.sum() / DOT_FRAGMENTS, MIN_DOTS, MAX_DOTS))
+    measured = ratio(grid.sum(profile.counts), grid.sum(profile.per_copy))
+    return np.mean(axis.edges(grid.windows), axis=0), measured
+
+
+def _draw_calls(ax: Axes, axis: GenomeAxis, state: np.ndarray, top: float) -> None:
+    """Every run of calls, broken at visible gaps. One too short to see is a dot, one too high a flag."""
+    state, (left, right) = state[axis.bins.usable], axis.edges(axis.bins.windows)
+    visible = axis.length / 500
+    opens = (np.diff(state, prepend=-2) != 0) | (left - np.roll(right, 1) > visible)
+    runs = np.array([state[opens], left[opens], right[np.roll(opens, -1)]])
+    copies, left, right = runs[:, runs[0] >= 0]
+    centres, short = (left + right) / 2, right - left < visible
+    ax.hlines(copies, left, right, color=INK, linewidth=0.8, zorder=3)
+    ax.plot(centres[short], copies[short], "o", color=INK, markersize=2, markeredgewidth=0, zorder=3)
+    labelled: list[float] = []
+    for run in sorted(np.flatnonzero(copies > top), key=lambda run: -copies[run]):
+        ax.plot(centres[run], 0.95 * top, "^", color=INK, markersize=3.5, clip_on=False)
+        if all(abs(centres[run] - other) > axis.length / 40 for other in labelled):
+            ax.text(centres[run], 0.89 * top, f"{copies[run]:.0f}", ha="center", va="top", size=6.5)
+            labelled.append(centres[run])

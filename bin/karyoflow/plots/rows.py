@@ -1,0 +1,86 @@
+"""Which cell each row of a heatmap's pixels shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy.cluster.hierarchy import leaves_list, linkage
+
+from karyoflow.plots.axis import GenomeAxis
+from karyoflow.plots.style import FATE_COLOURS, INK, MUTED, clone_colours, copy_colours
+from karyoflow.readout.grid import Grid
+from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
+from karyoflow.readout.tree import clone_tree
+
+SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED, FAILED: FATE_COLOURS[FAILED]}  # unlike any clone
+MIN_BAND_PIXELS = 22  # a line of text, so that a rare clone is seen and can be named
+ORDERING_COLUMNS = 300  # enough to bring similar cells together
+ORDERING_CAP = 8  # copies; an amplicon must not decide the order alone
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    colour: str
+    cells: np.ndarray  # row numbers in the sample
+
+
+def cell_groups(sample: Sample) -> list[Group]:
+    """The clones in the order of the tree, then the cells that shape none, by the reason."""
+    colours = clone_colours(sample)
+    clones = clone_tree(sample).leaves() if sample.has_calls else []
+    groups = [Group(clone, colours[clone], np.flatnonzero(sample.members(clone))) for clone in clones]
+    rest = ("No clone", MUTED) if sample.has_calls else (PASSED, FATE_COLOURS[PASSED])
+    groups.append(Group(*rest, np.flatnonzero(sample.members(""))))
+    groups += [Group(fate, ink, np.flatnonzero(sample.fate == fate)) for fate, ink in SET_ASIDE.items()]
+    return [group for group in groups if len(group.cells)]
+
+
+class Rows:
+    """Groups of cells as bands, in which similar cells are neighbours.
+
+    A band with more cells than pixels shows evenly spaced ones, and a band too thin to see is stretched.
+    """
+
+    def __init__(self, groups: list[Group], values: np.ndarray, pixels: int) -> None:
+        self.groups = groups
+        sizes = np.array([len(group.cells) for group in groups])
+        floor = min(MIN_BAND_PIXELS, pixels / len(groups))
+        spare = np.maximum(sizes / sizes.sum() * pixels - floor, 1e-9)
+        heights = floor + spare / spare.sum() * (pixels - floor * len(groups))
+        self.borders = np.append(0, heights.cumsum()).round().astype(int)
+        self.centres = (self.borders[1:] + self.borders[:-1]) / 2
+        bands = zip(groups, np.diff(self.borders), strict=True)
+        self.cells = np.concatenate([_band(group.cells, values, height) for group, height in bands])
+
+    def paint(self, ax: Axes, values: np.ndarray, axis: GenomeAxis, grid: Grid, pixels: int) -> None:
+        """Draw copy numbers, (cells, windows), `pixels` wide."""
+        shown = np.column_stack([values[self.cells], np.full(len(self.cells), -1)])
+        self.show(ax, copy_colours(shown)[:, axis.columns(grid, pixels)], axis.limits)
+        ax.hlines(self.borders[1:-1], *axis.limits, color=INK, linewidth=0.5)
+        ax.spines[:].set_visible(True)
+
+    def show(self, ax: Axes, colours: np.ndarray, limits: tuple[int, int] = (0, 1)) -> None:
+        """Draw an image with one row for each of `cells`."""
+        ax.imshow(colours, extent=(*limits, len(self.cells), 0), aspect="auto", interpolation="none")
+        ax.set_yticks([])
+
+    def name_bands(self, ax: Axes) -> None:
+        ax.set_yticks(self.centres, [group.name for group in self.groups], fontweight="bold")
+        ax.tick_params(axis="y", length=0)
+        for label, group in zip(ax.get_yticklabels(), self.groups, strict=True):
+            label.set_color(group.colour)
+
+
+def _band(cells: np.ndarray, values: np.ndarray, pixels: int) -> np.ndarray:
+    cells = _spread(cells, min(len(cells), pixels))
+    if len(cells) > 2 and values.shape[1]:
+        columns = _spread(np.arange(values.shape[1]), min(values.shape[1], ORDERING_COLUMNS))
+        features = np.nan_to_num(values[np.ix_(cells, columns)]).clip(0, ORDERING_CAP)
+        cells = cells[leaves_list(linkage(features, "ward"))]
+    return _spread(cells, pixels)
+
+
+def _spread(items: np.ndarray, count: int) -> np.ndarray:
+    """`count` evenly spaced picks, with repeats if there are fewer items."""
+    return items[((np.arange(count) + 0.5) * len(items) / max(count, 1)).astype(int)]

@@ -1,0 +1,102 @@
+"""The colours, type and canvas that all figures share."""
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from io import BytesIO
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+
+from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
+
+# Copy numbers 0 to 11 and over, in the colours that readers know from HMMcopy, scgenome and SIGNALS.
+STATE_COLOURS = (
+    *("#3182bd", "#9ecae1", "#cccccc", "#fdcc8a", "#fc8d59", "#e34a33"),
+    *("#b30000", "#980043", "#dd1c77", "#df65b0", "#c994c7", "#d4b9da"),
+)
+CLONE_COLOURS = (
+    *("#1b9e77", "#5e4fa2", "#e6a100", "#1f78b4", "#d6408b", "#7cb518", "#8c564b", "#17becf"),
+    *("#d95f02", "#003f5c", "#b07aa1", "#6b6b00", "#a50f15", "#80b1d3", "#005a32", "#f28e8c"),
+)
+FATE_COLOURS = {PASSED: "#4c9a7a", REPLICATING: "#e6a100", DOUBLET: "#8e6bbf", FAILED: "#d1495b"}
+INK, MUTED, FAINT = "#222222", "#8a8f98", "#e6e8eb"
+WIDTH = 11.0  # inches
+DPI = 150
+SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a name is not mathematics
+    "text.usetex": False,
+}
+
+Arguments = ParamSpec("Arguments")
+Drawn = TypeVar("Drawn")
+
+
+class Canvas(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    def encode(self, format: str, **options: Any) -> bytes:
+        data = BytesIO()
+        self.savefig(data, format=format, dpi=DPI, **options)
+        return data.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.encode("png")
+
+
+def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+    """Apply `SETTINGS` while a figure is built, and leave the user's own as they are."""
+
+    @wraps(draw)
+    def with_settings(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Drawn:
+        with rc_context(SETTINGS):
+            return draw(*arguments, **keywords)
+
+    return with_settings
+
+
+def canvas(height: float, width: float = WIDTH) -> Canvas:
+    return Canvas((width, height), dpi=DPI, layout="constrained")
+
+
+def clone_colours(sample: Sample) -> dict[str, str]:
+    """By clone name. The empty name is that of cells without a clone."""
+    return {clone: CLONE_COLOURS[rank % len(CLONE_COLOURS)] for rank, clone in enumerate(sample.clones)} | {
+        "": MUTED
+    }
+
+
+def copy_colours(copies: np.ndarray) -> np.ndarray:
+    """RGB bytes, (..., 3), blended between the integer colours. White where negative or NaN."""
+    shades = 8  # between neighbouring integers
+    anchors = to_rgba_array(list(STATE_COLOURS))[:, :3] * 255
+    levels = np.arange((len(anchors) - 1) * shades + 1) / shades
+    palette = np.column_stack([np.interp(levels, range(len(anchors)), channel) for channel in anchors.T])
+    index = np.where(copies >= 0, np.rint(np.minimum(copies, levels[-1]) * shades), -1).astype(int)
+    return np.vstack([palette.round(), [255] * 3]).astype(np.uint8)[index]
+
+
+def add_legend(figure: Figure | SubFigure, colours: Mapping[str, str], **placement: Any) -> None:
+    dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
+    figure.legend(dots, list(colours), handletextpad=0.1, columnspacing=1.0, **placement)
+
+
+def short_number(value: float, _position: object = None) -> str:
+    """A tick label such as `250k`."""
+    for suffix, size in (("M", 1e6), ("k", 1e3)):
+        if abs(value) >= size:
+            return f"{value / size:.3g}{suffix}"
+    return f"{value:.3g}"

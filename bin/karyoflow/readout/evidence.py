@@ -1,0 +1,75 @@
+"""The raw counts behind the calls, on the scale of copy number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from karyoflow.io.parts import cell_blocks
+from karyoflow.readout.grid import Grid, ratio
+from karyoflow.readout.sample import Sample
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A clone or a cell along the bins of a span."""
+
+    label: str
+    clone: str
+    counts: np.ndarray  # (bins,) fragments
+    per_copy: np.ndarray  # (bins,) fragments that one copy should yield
+    state: np.ndarray  # (bins,) the calls; -1 where there is none
+
+
+def read_counts(sample: Sample, grid: Grid) -> tuple[np.ndarray, dict[str, Profile]]:
+    """In one pass: each cell's measured copy number, (cells, windows), and each clone's pooled profile."""
+    expectation = sample.expectation.subset(bins=grid.span)
+    strata = grid.strata(sample.expectation)
+    members = {clone: sample.members(clone) for clone in sample.clones}
+    pooled = {clone: np.zeros(len(expectation.weight), np.int64) for clone in members}
+    measured = np.empty((len(sample.obs), len(grid.windows)), np.float32)
+    for rows in cell_blocks(len(sample.obs)):
+        counts = sample.X[rows, grid.span]
+        measured[rows] = ratio(grid.sum(counts), expectation.curve[rows] @ strata)
+        for clone, cells in members.items():
+            pooled[clone] += counts[cells[rows]].sum(axis=0, dtype=np.int64)
+    profiles = {
+        clone: Profile(
+            f"Clone {clone}, {count_of(cells.sum(), 'cell')}",
+            clone,
+            pooled[clone],
+            expectation.curve[cells].sum(axis=0)[expectation.stratum] * expectation.weight,
+            sample.clone_state(clone)[grid.span],
+        )
+        for clone, cells in members.items()
+    }
+    return measured, profiles
+
+
+def read_states(sample: Sample, grid: Grid) -> np.ndarray:
+    """Each cell's median call, (cells, windows)."""
+    state = sample.layers["state"]
+    return np.vstack([grid.median(state[rows, grid.span]) for rows in cell_blocks(len(sample.obs))])
+
+
+def read_denoised(sample: Sample, grid: Grid) -> np.ndarray:
+    """scTCA's output times each cell's ploidy, (cells, windows)."""
+    denoised = sample.layers["denoised"]
+    means = np.vstack([grid.mean(denoised[rows, grid.span]) for rows in cell_blocks(len(sample.obs))])
+    return means * sample.ploidy[:, None]
+
+
+def read_cell(sample: Sample, name: str, span: slice) -> Profile:
+    row = sample.obs.index.get_loc(name)
+    counts = sample.X[row, span]
+    clone = sample.clone[row]
+    return Profile(
+        f"Cell {name}, clone {clone}" if clone else f"Cell {name}",
+        clone,
+        counts,
+        sample.expectation.subset(bins=span).dense(slice(row, row + 1))[0],
+        sample.layers["state"][row, span] if sample.has_calls else np.full(len(counts), -1),
+    )
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,99 @@
+"""Stretches of the genome, named by coordinates or by gene."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from karyoflow.errors import InputError
+from karyoflow.readout.sample import Sample
+
+UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
+POSITION = r"(\d+(?:\.\d+)?)([km]?)b?"
+FLANK_BINS = 30  # enough on each side to see the level that an event departs from
+
+
+@dataclass(frozen=True)
+class Region:
+    """1-based and inclusive."""
+
+    chr: str
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"{self.chr}:{self.start:,}-{self.end:,}"
+
+    def overlaps(self, table: pd.DataFrame) -> np.ndarray:
+        """Which rows of a table with `chr`, `start` and `end` overlap the region."""
+        hit = (table["chr"] == self.chr) & (table["start"] <= self.end) & (table["end"] >= self.start)
+        return hit.to_numpy(bool)
+
+    def flanked(self, sample: Sample) -> Self:
+        """The region with its surroundings, as far as the chromosome goes."""
+        flank = max(self.end - self.start + 1, FLANK_BINS * sample.bin_size)
+        whole = whole_chromosome(sample, self.chr)
+        return type(self)(self.chr, max(self.start - flank, whole.start), min(self.end + flank, whole.end))
+
+
+def whole_chromosome(sample: Sample, chromosome: str) -> Region:
+    bins = sample.var[sample.var["chr"] == chromosome]
+    return Region(chromosome, int(bins["start"].iloc[0]), int(bins["end"].iloc[-1]))
+
+
+def parse_region(sample: Sample, text: str) -> Region:
+    """Read `chr8`, `8:127,000,000-129,000,000` or `chr8:127M-129M`."""
+    name, colon, positions = text.strip().partition(":")
+    known = {chromosome.lower().removeprefix("chr"): chromosome for chromosome in sample.chromosomes}
+    chromosome = known.get(name.lower().removeprefix("chr"))
+    if chromosome is None:
+        raise InputError(f"No chromosome {name!r} in {sample.name}. It has {', '.join(sample.chromosomes)}.")
+    whole = whole_chromosome(sample, chromosome)
+    if not colon:
+        return whole
+    match = re.fullmatch(f"{POSITION}-{POSITION}", re.sub(r"[,\s]", "", positions.lower()))
+    if not match:
+        raise InputError(f"Region {text!r}: expected chr8, chr8:127,000,000-129,000,000 or chr8:127M-129M.")
+    start, end = (round(float(match[group]) * UNITS[match[group + 1]]) for group in (1, 3))
+    if start > end:
+        raise InputError(f"Region {text!r} ends before it starts. Give both ends a unit, as in 127M-129M.")
+    region = Region(chromosome, max(start, 1), min(end, whole.end))
+    if start > whole.end or not region.overlaps(sample.var).any():
+        raise InputError(f"Region {text!r} holds no bin. The chromosome's bins lie in {whole}.")
+    return region
+
+
+def find_gene(sample: Sample, name: str) -> Region:
+    """Where a gene lies, whatever the case of its name. Of several places, the first."""
+    sample.require_genes()
+    genes = sample.genes[sample.genes["gene"].str.upper() == name.upper()]
+    if genes.empty:
+        raise InputError(f"No gene {name!r} in {sample.name}.{suggest(name.upper(), sample.genes['gene'])}")
+    gene = genes.iloc[0]
+    return Region(gene["chr"], int(gene["start"]), int(gene["end"]))
+
+
+def suggest(name: str, known: pd.Series | pd.Index) -> str:
+    similar = get_close_matches(name, list(known))
+    return f" Similar names: {', '.join(similar)}." if similar else ""
+
+
+def bin_ranges(var: pd.DataFrame, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of `table`, the rows `first:stop` of `var` that it overlaps. Empty if there are none."""
+    first, stop = np.zeros((2, len(table)), int)
+    for chromosome, bins in var.groupby("chr", observed=True).indices.items():
+        rows = (table["chr"] == chromosome).to_numpy()
+        first[rows] = bins[0] + var["end"].to_numpy()[bins].searchsorted(table["start"][rows])
+        stop[rows] = bins[0] + var["start"].to_numpy()[bins].searchsorted(table["end"][rows], "right")
+    return first, stop
+
+
+def format_length(bases: float) -> str:
+    """Such as `20 kb` or `1.24 Mb`."""
+    for unit, size in (("Gb", 1e9), ("Mb", 1e6), ("kb", 1e3)):
+        if bases >= 0.9995 * size:
+            return f"{bases / size:.3g} {unit}"
+    return f"{bases:.0f} bp"

@@ -1,0 +1,94 @@
+"""One sample's result, on disk or in memory, at any stage from `assemble` on."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from karyoflow.errors import InputError
+from karyoflow.io.parts import Parts
+from karyoflow.qc.expectation import Expectation
+
+ASSUMED_PLOIDY = 2.0  # the scale on which a cell with no estimate of its own is shown
+FATES = PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
+
+
+class Sample:
+    """The slots of a result, and what follows from them directly."""
+
+    def __init__(self, source: Parts | AnnData) -> None:
+        if "gc_curve" not in source.obsm:
+            raise InputError("Expected a result of karyoflow, such as OUTDIR/SAMPLE/SAMPLE.h5ad.")
+        self.obs: pd.DataFrame = source.obs
+        self.var: pd.DataFrame = source.var
+        self.obsm = dict(source.obsm)
+        self.varm = source.varm
+        self.uns = source.uns
+        self.layers = source.layers
+        self.X = source.X
+        self.name = str(self.uns["sample"])
+        self.has_calls = "clones" in self.uns
+
+    @cached_property
+    def chromosomes(self) -> list[str]:
+        return list(self.var["chr"].unique())
+
+    @cached_property
+    def bin_size(self) -> int:
+        return int((self.var["end"] - self.var["start"] + 1).median())
+
+    @cached_property
+    def expectation(self) -> Expectation:
+        """The fragments that one copy should yield."""
+        flat = Expectation.stored(self.var, self.obsm)
+        return Expectation(flat.curve / self.ploidy[:, None], flat.stratum, flat.weight)
+
+    @cached_property
+    def ploidy(self) -> np.ndarray:
+        estimated = self.obs["ploidy"] if self.has_calls else self.obs["given_ploidy"]
+        return estimated.where(estimated > 0, ASSUMED_PLOIDY).to_numpy(np.float32)
+
+    @cached_property
+    def fate(self) -> np.ndarray:
+        """Each cell's entry of `FATES`."""
+        flags = [self.obs[flag].to_numpy(bool) for flag in ("qc_pass", "is_s_phase", "is_doublet")]
+        return np.select(flags, FATES[:3], FAILED)
+
+    @cached_property
+    def clone(self) -> np.ndarray:
+        """Each cell's clone, or an empty name."""
+        if not self.has_calls:
+            return np.full(len(self.obs), "")
+        return self.obs["clone"].astype(object).where(self.obs["clone"].notna(), "").to_numpy(str)
+
+    @cached_property
+    def clones(self) -> list[str]:
+        """Clone names, largest first."""
+        return list(self.uns["clones"]["clone"]) if self.has_calls else []
+
+    @cached_property
+    def genes(self) -> pd.DataFrame:
+        """gene, chr, start (1-based), end, in genome order. Empty if the run had no `--genes`."""
+        return self.uns.get("genes", pd.DataFrame(columns=["gene", "chr", "start", "end"]))
+
+    def members(self, clone: str) -> np.ndarray:
+        """The cells whose pooled counts gave the clone's calls, as a mask."""
+        return (self.clone == clone) & (self.fate == PASSED)
+
+    def clone_state(self, clone: str) -> np.ndarray:
+        """Integer copy number, (bins,); -1 where there is no call."""
+        return self.varm["clone_state"][:, self.clones.index(clone)]
+
+    def baseline(self, clone: str) -> np.ndarray:
+        """The copy number that is neither a gain nor a loss at the clone's ploidy, (bins,)."""
+        ploidy = self.uns["clones"]["ploidy"].iloc[self.clones.index(clone)]
+        return self.var["normal_state"].to_numpy() * round(ploidy) / 2
+
+    def require_calls(self) -> None:
+        if not self.has_calls:
+            raise InputError(f"{self.name} has no clones or calls yet. Run it through the stage `call`.")
+
+    def require_genes(self) -> None:
+        if self.genes.empty:
+            raise InputError(f"{self.name} holds no genes. Run it with --genes.")

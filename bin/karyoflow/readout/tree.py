@@ -1,0 +1,25 @@
+"""The clone tree as nested nodes."""
+
+from dataclasses import dataclass, field
+
+from karyoflow.readout.sample import Sample
+
+
+@dataclass
+class Node:
+    name: str
+    events: int  # on the branch that leads here
+    doubled: bool
+    children: list["Node"] = field(default_factory=list)
+
+    def leaves(self) -> list[str]:
+        return [leaf for child in self.children for leaf in child.leaves()] or [self.name]
+
+
+def clone_tree(sample: Sample) -> Node:
+    """The root, which is the normal genome. Its leaves are the clones; the least changed comes first."""
+    table = sample.uns["tree"]
+    nodes = {row.node: Node(row.node, int(row.events), bool(row.doubled)) for row in table.itertuples()}
+    for row in table.iloc[1:].sort_values("events", kind="stable").itertuples():
+        nodes[row.parent].children.append(nodes[row.node])
+    return nodes[table["node"].iloc[0]]

@@ -1,0 +1,1 @@
+"""The report: sections of MultiQC custom content, in the order of a reader's questions."""

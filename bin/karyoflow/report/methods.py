@@ -1,0 +1,85 @@
+"""How one sample was analysed, and how well the denoiser did."""
+
+from markupsafe import Markup
+
+from karyoflow.plots.style import FATE_COLOURS, MUTED
+from karyoflow.readout.evidence import count_of
+from karyoflow.readout.regions import format_length
+from karyoflow.readout.sample import PASSED, Sample
+from karyoflow.report.html import bar, join, note, paragraph, table
+
+PREDICTORS = {"sctca": "scTCA", "running_mean": "Running mean of the cell", "all_cells": "Mean of all cells"}
+SCTCA = "scTCA (Yu, Liu and Li, doi:10.1093/bib/bbae577)"
+SCDASFK = "scDASFK (Su, Lin, Wang, Tan and Zheng, doi:10.1093/bib/bbad021)"
+
+
+def ran(sample: Sample, stage: str) -> bool:
+    return stage in sample.uns and not sample.uns[stage]["skipped"]
+
+
+def heldout_table(sample: Sample) -> Markup:
+    errors = {name: sample.uns["denoise"]["heldout_deviance"][key] for key, name in PREDICTORS.items()}
+    rows = [
+        {
+            "Method": name,
+            "Error on hidden counts": join(
+                [bar([("", error / max(errors.values()), colour)]), f"{error:.4g}"], " "
+            ),
+        }
+        for (name, error), colour in zip(errors.items(), [FATE_COLOURS[PASSED], MUTED, MUTED], strict=True)
+    ]
+    own, *others = errors.values()
+    if own <= min(others):
+        return table(rows) + paragraph("scTCA predicted the hidden counts best.")
+    return table(rows) + paragraph("scTCA did not beat a simple method here. The calls rest on raw counts.")
+
+
+def methods(sample: Sample) -> Markup:
+    """A paragraph to adapt for a paper, what was skipped, and every parameter."""
+    about = sample.uns["karyoflow"]
+    remarks = [*sample.uns.get("input", {}).get("notes", [])]
+    remarks += [sample.uns[stage]["skipped"] for stage in ("denoise", "cluster") if stage in sample.uns]
+    given = [
+        {"Option": "--" + name.replace("_", "-"), "Value": str(value)}
+        for name, value in sorted(about["parameters"].items())
+        if value != ""
+    ]
+    parameters = Markup("<details><summary>Parameters</summary>{}</details>").format(table(given))
+    return paragraph(" ".join(_sentences(sample))) + join(map(note, filter(None, remarks))) + parameters
+
+
+def _sentences(sample: Sample) -> list[str]:
+    about, thresholds = sample.uns["karyoflow"], sample.uns["qc_thresholds"]
+    bins = f"{len(sample.var):,} bins of {format_length(sample.bin_size)}"
+    text = [
+        f"Copy number was analysed with karyoflow {about['version']} (seed {about['parameters']['seed']})."
+    ]
+    if "reads_counted" in sample.obs:
+        text.append(
+            "Each fragment with a primary, non-duplicate alignment of mapping quality "
+            f"{about['parameters']['min_mapq']} or more was counted once, in {bins}."
+        )
+    else:
+        text.append(f"Counts were read from a matrix with {bins}.")
+    biases = {"GC content": "gc", "mappability": "map"}
+    corrected = ["depth", *(name for name, column in biases.items() if sample.var[column].notna().any())]
+    text += [
+        f"{sample.var['masked'].mean():.1%} of the bins were masked, and the rest corrected for "
+        f"{' and '.join(filter(None, [', '.join(corrected[:-1]), corrected[-1]]))}.",
+        f"Of {count_of(len(sample.obs), 'cell')}, {(sample.fate == PASSED).sum():,} passed quality control, "
+        f"which required {thresholds['fragments']:,.0f} fragments and even coverage, and set aside "
+        f"replicating cells{' and doublets' if sample.has_calls else ''}.",
+    ]
+    if ran(sample, "denoise"):
+        training = f"{sample.uns['denoise']['steps']:,} steps on {about['device'].upper()}"
+        text.append(f"Profiles were denoised with an adaptation of {SCTCA}, trained for {training}.")
+    if ran(sample, "cluster"):
+        text.append(f"Candidate clones were proposed by an adaptation of {SCDASFK}.")
+    if sample.has_calls:
+        number = "set by the user" if about["parameters"]["clones"] else "found from the data"
+        text += [
+            f"The raw counts of each clone were pooled and segmented at bin resolution, and each cell was "
+            f"tested against its clone for private events. The number of clones, {len(sample.clones)}, was "
+            f"{number}. Copy number is total: alleles are not resolved.",
+        ]
+    return text

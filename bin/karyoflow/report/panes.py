@@ -1,0 +1,85 @@
+"""Everything that one sample shows, by section. Each matrix is read once."""
+
+import numpy as np
+from markupsafe import Markup
+
+from karyoflow.plots.axis import GenomeAxis
+from karyoflow.plots.embedding import embedding_figure, projections
+from karyoflow.plots.heatmap import COLUMNS, genome_heatmap, measuring_grid, raw_beside_denoised
+from karyoflow.plots.profiles import profile_figure
+from karyoflow.plots.quality import plate_figure, quality_figure, well_positions
+from karyoflow.readout.evidence import Profile, read_counts, read_states
+from karyoflow.readout.grid import Grid
+from karyoflow.readout.regions import Region, whole_chromosome
+from karyoflow.readout.sample import PASSED, Sample
+from karyoflow.readout.tables import event_table
+from karyoflow.report import changes, clones, methods
+from karyoflow.report.html import note, picture
+from karyoflow.report.listing import Pane
+
+SHOWCASE_BINS = 700  # about one to a pixel, so that the raw panel is not smoothed by being drawn
+MAX_PROFILES = 16  # clones; `karyoflow plot` draws any other
+
+
+def sample_panes(sample: Sample) -> dict[str, Pane]:
+    """By key of `SECTIONS`. A section for which the sample has nothing is absent."""
+    axis = GenomeAxis(sample)
+    grid = measuring_grid(sample, axis)
+    measured, pooled = read_counts(sample, grid)
+    html = {
+        "quality": picture(quality_figure(sample), "Distributions of cell quality"),
+        "measured": picture(genome_heatmap(sample, axis, grid, measured), "Heatmap of corrected counts"),
+        "methods": methods.methods(sample),
+    }
+    if len(wells := well_positions(sample)):
+        html["plates"] = picture(plate_figure(sample, wells), "Depth by well")
+    if points := projections(sample):
+        html["embedding"] = picture(embedding_figure(sample, points), "Embeddings of the cells")
+    if "denoise" in sample.uns:
+        html["denoising"] = _denoising(sample, grid, measured)
+    panes = {key: Pane(content) for key, content in html.items()}
+    return panes | _calls(sample, axis, list(pooled.values())) if sample.has_calls else panes
+
+
+def _calls(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> dict[str, Pane]:
+    grid, events = axis.grid(COLUMNS), event_table(sample)
+    html = {
+        "clones": clones.clone_table(sample, events),
+        "heatmap": picture(genome_heatmap(sample, axis, grid, read_states(sample, grid)), "Heatmap of calls"),
+        "profiles": picture(profile_figure(sample, axis, pooled[:MAX_PROFILES]), "Profiles of the clones"),
+        "closeups": changes.closeups(sample, events),
+        "limits": clones.limit_table(sample),
+    }
+    if len(pooled) > MAX_PROFILES:
+        html["profiles"] += note(
+            f"The {MAX_PROFILES} largest clones. karyoflow plot --clone draws any other."
+        )
+    if sample.obs["library"].nunique() > 1:
+        html["libraries"] = clones.library_table(sample)
+    panes = {key: Pane(content) for key, content in html.items()} | {"events": changes.event_listing(events)}
+    if not sample.genes.empty:
+        panes["genes"] = changes.gene_listing(sample)
+    return panes
+
+
+def _denoising(sample: Sample, grid: Grid, measured: np.ndarray) -> Markup:
+    if not methods.ran(sample, "denoise"):
+        return note(sample.uns["denoise"]["skipped"])
+    figure = raw_beside_denoised(sample, _most_varied(sample, grid, measured))
+    return methods.heldout_table(sample) + picture(figure, "Raw counts beside denoised ones")
+
+
+def _most_varied(sample: Sample, grid: Grid, measured: np.ndarray) -> Region:
+    """The stretch in which the good cells' profiles vary most, from their copy numbers on `grid`."""
+    relative = (measured / sample.ploidy[:, None])[sample.fate == PASSED]
+    departure = np.abs(np.nan_to_num(relative, nan=1).clip(0, 2) - 1).sum(axis=0)
+    scores = grid.windows.assign(departure=departure).groupby("chr", observed=True)["departure"]
+    whole = whole_chromosome(sample, scores.mean().idxmax())
+    length = SHOWCASE_BINS * sample.bin_size
+    on = whole.overlaps(grid.windows)
+    starts, steps = (
+        grid.windows["start"].to_numpy()[on],
+        np.abs(np.diff(departure[on], prepend=departure[on][0])),
+    )
+    start = max(min(int(starts[steps.argmax()]) - length // 2, whole.end - length + 1), whole.start)
+    return Region(whole.chr, start, min(start + length - 1, whole.end))

@@ -1,0 +1,57 @@
+"""The run's report, from the result files of its samples."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from karyoflow.errors import InputError
+from karyoflow.io.atomic import atomic
+from karyoflow.io.parts import Parts
+from karyoflow.options import Options
+from karyoflow.progress import track
+from karyoflow.readout.sample import Sample
+from karyoflow.report.build import run_multiqc
+from karyoflow.report.content import custom_content
+from karyoflow.report.listing import Pane
+from karyoflow.report.outline import CHAPTERS
+from karyoflow.report.overview import Summary
+from karyoflow.report.panes import sample_panes
+from karyoflow.versions import software_versions
+
+MAX_WORKERS = 4  # each takes up to 1 GB
+
+
+def report(results: Sequence[Path], outdir: Path, options: Options, failures: Mapping[str, str]) -> None:
+    """Write `multiqc_report.html`, and its sections for any other MultiQC report to `multiqc_sections/`.
+
+    `results` may have stopped at any stage from `assemble` on. `failures` maps a sample to what went wrong.
+    """
+    if not results and not failures:
+        raise InputError("There is nothing to report. Give at least one result, OUTDIR/SAMPLE/SAMPLE.h5ad.")
+    pool = Parallel(max(1, min(options.cpus, len(results), MAX_WORKERS)), return_as="generator")
+    described = track(pool(map(delayed(_describe), results)), "report", len(results))
+    summaries, panes = {}, {}
+    for name, summary, shown in sorted(described, key=lambda sample: sample[0]):
+        if name in summaries:
+            raise InputError(f"Two results are of the sample {name!r}. Give one, or report them apart.")
+        summaries[name], panes[name] = summary, shown
+
+    content = custom_content(summaries, panes, failures)
+    documents = {f"karyoflow_{key}_mqc.json": section for key, section in content.items()}
+    documents["karyoflow_mqc_versions.yaml"] = {"karyoflow": software_versions()}
+    documents["multiqc_config.yaml"] = {"custom_content": {"order": list(CHAPTERS)}}
+    sections = outdir / "multiqc_sections"
+    for stale in sections.glob("karyoflow_*_mqc.json"):
+        stale.unlink()
+    for name, document in documents.items():
+        with atomic(sections / name) as draft:
+            draft.write_text(json.dumps(document), encoding="utf-8")  # JSON is also YAML
+    run_multiqc(sections, outdir / "multiqc_report.html")
+
+
+def _describe(result: Path) -> tuple[str, Summary, dict[str, Pane]]:
+    with Parts(result) as stored:
+        sample = Sample(stored)
+        return sample.name, Summary.of(sample), sample_panes(sample)
