@@ -27,16 +27,33 @@ def value_type(parameter: Field) -> Any:
 class Options:
     """The parameters of a run, apart from its input and output folder."""
 
-    fasta: Path | None = option(None, "Genome, for GC content and CRAM. May be bgzipped.", "bins count")
-    gc: Path | None = option(None, "GC track (wig, bedGraph or bigWig), in place of --fasta.", "bins")
-    mappability: Path | None = option(None, "Mappability track (bigWig, wig or bedGraph).", "bins")
-    blacklist: Path | None = option(None, "Regions to mask (BED).", "bins")
+    fasta: Path | None = option(None, "Genome, for GC content. May be gzipped.", "bins assemble")
+    gc: Path | None = option(
+        None, "GC track (wig, bedGraph or bigWig), in place of --fasta.", "bins assemble"
+    )
+    mappability: Path | None = option(None, "Mappability track (bigWig, wig or bedGraph).", "bins assemble")
+    blacklist: Path | None = option(None, "Regions to mask (BED).", "bins assemble")
     genes: Path | None = option(None, "Genes to annotate (GTF or BED).", "bins export")
     bin_size: int = option(20_000, "Bin size in bases. A matrix keeps its own bins.", "bins", minimum=1_000)
+    contigs: str | None = option(
+        None, "Contigs to bin, comma-separated. Default: the chromosomes.", "bins assemble"
+    )
+    bins: Path | None = option(None, "bins.npz of an earlier run, in place of the genome and tracks.", "bins")
 
-    barcodes: Path | None = option(None, "The cells of a barcoded BAM. Default: found from the data.", "plan")
+    barcodes: Path | None = option(None, "The cells of a barcoded BAM. Default: found.", "plan assemble")
+    barcode_tag: str = option("CB", "The tag that names a read's cell, or 'none'.", "plan count")
+    min_mapq: int = option(20, "Least mapping quality of a counted read.", "count", minimum=0, maximum=255)
+    deduplicate: str = option(
+        "auto", "Deduplicate files that mark no duplicates.", "count", choices=("auto", "off")
+    )
+    batch_size: int = option(100, "Cells counted in one task.", "plan", minimum=1, maximum=500)
+    regions: int = option(8, "Tasks that share a barcoded BAM.", "plan", minimum=1, maximum=100)
 
     clones: int | None = option(None, "Number of clones. Default: found.", "cluster call", minimum=1)
+
+    export_bin_size: int = option(
+        500_000, "Bin size of the HMMcopy-style table; 1 keeps the run's bins.", "export", minimum=1
+    )
 
     until: str = option("report", "Stop after this stage and write the result so far.", choices=STAGES)
     device: str = option(

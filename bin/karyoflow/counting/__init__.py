@@ -1,0 +1,1 @@
+"""From alignment records to fragments per cell and bin."""
