@@ -1,12 +1,15 @@
 """One command for each step of a run. Nextflow's processes call these."""
 
 import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from karyoflow.cli.parameters import FILE, FOLDER, NAME, OUT, with_options
+from karyoflow.errors import InputError
 from karyoflow.options import Options
 
 out_file = click.option("-o", "--out", type=OUT, required=True, help="File to write.")
@@ -17,12 +20,19 @@ staged_files = click.option(
 )
 
 
-def planned(plan: Path, kind: str, id: str) -> Any:
-    """The batch or sample with this id."""
+@contextmanager
+def planned(plan: Path, kind: str, id: str, staged: Sequence[Path]) -> Iterator[Any]:
+    """Yield the batch or sample with this id. Errors then name the user's files, not their staged copies."""
     found = {entry["id"]: entry for entry in json.loads(plan.read_bytes())[kind]}
     if id not in found:
         raise click.UsageError(f"{id} is not among the {kind} of {plan}: {', '.join(found)}.")
-    return found[id]
+    try:
+        yield found[id]
+    except InputError as error:
+        message = str(error)
+        for copy, origin in zip(staged, found[id]["files"], strict=False):
+            message = message.replace(str(copy), origin)
+        raise InputError(message) from error
 
 
 @click.command()
@@ -44,12 +54,21 @@ def plan(
 
 @click.command()
 @click.argument("alignments", type=FILE)
+@click.option(
+    "--spare", type=FILE, help="For schedulers: a file whose header serves if ALIGNMENTS is damaged."
+)
 @out_file
 @with_options("bins")
-def bins(alignments: Path, out: Path, options: Options) -> None:
+def bins(alignments: Path, spare: Path | None, out: Path, options: Options) -> None:
     """Bin the genome of a BAM or CRAM, with GC, mappability and mask."""
+    from karyoflow.io.alignments import read_header
     from karyoflow.stages.bins import bins
 
+    if spare:
+        try:
+            read_header(alignments)
+        except InputError:  # counting will report it, and fail only its sample
+            alignments = spare
     bins(alignments, out, options)
 
 
@@ -73,7 +92,8 @@ def count(
     """Count the fragments of one batch of the plan."""
     from karyoflow.stages.count import count
 
-    count(planned(plan, "batches", batch), bins_file, out, options, staged=staged or None, indexes=index)
+    with planned(plan, "batches", batch, staged) as description:
+        count(description, bins_file, out, options, staged=staged or None, indexes=index)
 
 
 @click.command()
@@ -99,7 +119,8 @@ def assemble(
     from karyoflow.io.parts import Parts
     from karyoflow.stages.assemble import assemble
 
-    assemble(planned(plan, "samples", sample), bins_file, counts, out, options, staged=staged or None)
+    with planned(plan, "samples", sample, staged) as description:
+        assemble(description, bins_file, counts, out, options, staged=staged or None)
     if shape_to:
         with Parts(out) as assembled:
             shape_to.write_text("{} {}\n".format(*assembled.X.shape))
@@ -172,6 +193,4 @@ def report(results: tuple[Path, ...], out: Path, failures: Path | None, options:
     """Write the MultiQC report of one or more result files."""
     from karyoflow.stages.report import report
 
-    if not results and not failures:
-        raise click.UsageError("Give at least one result file (SAMPLE.h5ad).")
     report(results, out, options, json.loads(failures.read_bytes()) if failures else {})
