@@ -15,3 +15,16 @@ def real_data():
     if not folder:
         pytest.skip("KARYOFLOW_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def planted_result(tmp_path_factory):
+    """A small sample with known calls: its parts, and their exports in the folder of `.result`."""
+    from planted_result import plant
+
+    from karyoflow.options import Options
+    from karyoflow.stages.export import export
+
+    planted = plant(tmp_path_factory.mktemp("planted"))
+    export(planted.parts, planted.result.parent, Options(genes=planted.genes))
+    return planted

@@ -22,7 +22,21 @@ EVENTS = pd.DataFrame(
         ("E3", "chr1", 3_000_001, 3_100_000, "deletion", -2, 0, True, "C", "C", "", 12, 0.9),
         ("E4", "chr1", 1_000_001, 1_600_000, "loss", -1, 1, True, "", "", ODD_NAMES[1], 1, 0.8),
     ],
-    columns="event chr start end kind change copy_number focal branch clones cell cells confidence".split(),
+    columns=[
+        "event",
+        "chr",
+        "start",
+        "end",
+        "kind",
+        "change",
+        "copy_number",
+        "focal",
+        "branch",
+        "clones",
+        "cell",
+        "cells",
+        "confidence",
+    ],
 )
 GENES = (  # BED, and without the prefix "chr"
     "1\t550000\t600000\tONCO\n1\t2010000\t2020000\tHIDDEN\n1\t2900000\t3000000\tBESIDE\n"
@@ -34,6 +48,7 @@ GENES = (  # BED, and without the prefix "chr"
 class Planted:
     parts: list[Path]  # assemble, denoise, cluster, call
     genes: Path
+    result: Path  # once the parts are exported
     var: pd.DataFrame
     cells: list[str]
     counts: np.ndarray
@@ -126,9 +141,8 @@ def plant(folder, name="planted"):
             for key, values in matrices.items():
                 part.add_matrix(key, values.shape, values.dtype, (values[r] for r in cell_blocks(len(obs))))
     (folder / "genes.bed").write_text(GENES)
-    return Planted(
-        [folder / f"{stage}.h5" for stage in stages], folder / "genes.bed", var, cells, counts, state
-    )
+    parts = [folder / f"{stage}.h5" for stage in stages]
+    return Planted(parts, folder / "genes.bed", folder / "out" / f"{name}.h5ad", var, cells, counts, state)
 
 
 def call_tables(ploidy):

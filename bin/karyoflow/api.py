@@ -112,7 +112,7 @@ def gene_table(result: Result) -> pd.DataFrame:
 @contextmanager
 def _opened(result: Result) -> Iterator[Sample]:
     if isinstance(result, AnnData):
-        yield Sample(result)
+        yield Sample(result.copy() if result.is_view else result)
     else:
         with Parts(Path(result)) as stored:
             yield Sample(stored)

@@ -16,6 +16,7 @@ MAX_DOTS = 4000
 MIN_DOTS = 150  # a close-up keeps every bin, however few its fragments
 DOT_FRAGMENTS = 100  # counting noise of 10%
 SHOWN_SHARE = 0.99  # of the calls; an amplicon above the rest is flagged, so as not to flatten them
+GENOME_CEILING = 2  # times the highest ploidy, however much of a small genome is amplified
 ROW_INCHES = 1.45
 
 
@@ -41,6 +42,8 @@ def draw_profiles(
         for profile, (_, y) in zip(profiles, dots, strict=True)
     ]
     highest = max([3, *(np.quantile(np.nan_to_num(level), SHOWN_SHARE) for level in levels if len(level))])
+    if axis.region is None:
+        highest = min(highest, GENOME_CEILING * sample.ploidy.max())
     top = 1.15 * highest + 1.2
     for ax, profile, (x, y) in zip(axes, profiles, dots, strict=True):
         colour, size = clone_colours(sample)[profile.clone], np.clip(60 / np.sqrt(len(x) + 1), 2, 3.5)

@@ -57,9 +57,11 @@ def parse_region(sample: Sample, text: str) -> Region:
     match = re.fullmatch(f"{POSITION}-{POSITION}", re.sub(r"[,\s]", "", positions.lower()))
     if not match:
         raise InputError(f"Region {text!r}: expected chr8, chr8:127,000,000-129,000,000 or chr8:127M-129M.")
+    if match[4] and not match[2] and 0 < float(match[1]) < UNITS["k"]:
+        raise InputError(f"Region {text!r} is ambiguous. Give both ends a unit, as in 127M-129M.")
     start, end = (round(float(match[group]) * UNITS[match[group + 1]]) for group in (1, 3))
     if start > end:
-        raise InputError(f"Region {text!r} ends before it starts. Give both ends a unit, as in 127M-129M.")
+        raise InputError(f"Region {text!r} ends before it starts.")
     region = Region(chromosome, max(start, 1), min(end, whole.end))
     if start > whole.end or not region.overlaps(sample.var).any():
         raise InputError(f"Region {text!r} holds no bin. The chromosome's bins lie in {whole}.")

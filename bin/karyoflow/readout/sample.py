@@ -81,9 +81,10 @@ class Sample:
         return self.varm["clone_state"][:, self.clones.index(clone)]
 
     def baseline(self, clone: str) -> np.ndarray:
-        """The copy number that is neither a gain nor a loss at the clone's ploidy, (bins,)."""
-        ploidy = self.uns["clones"]["ploidy"].iloc[self.clones.index(clone)]
-        return self.var["normal_state"].to_numpy() * round(ploidy) / 2
+        """The clone's median copy number, halved where the normal genome has one copy, (bins,)."""
+        state, normal = self.clone_state(clone), self.var["normal_state"].to_numpy()
+        paired = state[(state >= 0) & (normal == 2)]
+        return normal * (np.quantile(paired, 0.5, method="lower") / 2 if len(paired) else 1)
 
     def require_calls(self) -> None:
         if not self.has_calls:

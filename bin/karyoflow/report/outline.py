@@ -78,8 +78,8 @@ SECTIONS = {
     "genes": Heading(
         "karyoflow_changes",
         "Genes",
-        "Copies of each gene in each clone. Gained and lost are relative to the clone's ploidy. Genes in "
-        "focal events come first.",
+        "Copies of each gene in each clone. Gained and lost are relative to the clone's median copy "
+        "number. Genes in focal events come first.",
     ),
     "measured": Heading(
         "karyoflow_evidence",

@@ -70,16 +70,19 @@ def _denoising(sample: Sample, grid: Grid, measured: np.ndarray) -> Markup:
 
 
 def _most_varied(sample: Sample, grid: Grid, measured: np.ndarray) -> Region:
-    """The stretch in which the good cells' profiles vary most, from their copy numbers on `grid`."""
-    relative = (measured / sample.ploidy[:, None])[sample.fate == PASSED]
-    departure = np.abs(np.nan_to_num(relative, nan=1).clip(0, 2) - 1).sum(axis=0)
-    scores = grid.windows.assign(departure=departure).groupby("chr", observed=True)["departure"]
-    whole = whole_chromosome(sample, scores.mean().idxmax())
+    """The stretch with the most structure, from the good cells' copy numbers on `grid`.
+
+    Structure is the covariance of neighbouring windows, to which counting noise adds nothing.
+    """
+    relative = np.nan_to_num(measured / sample.ploidy[:, None], nan=1)[sample.fate == PASSED].clip(0, 2)
     length = SHOWCASE_BINS * sample.bin_size
-    on = whole.overlaps(grid.windows)
-    starts, steps = (
-        grid.windows["start"].to_numpy()[on],
-        np.abs(np.diff(departure[on], prepend=departure[on][0])),
-    )
-    start = max(min(int(starts[steps.argmax()]) - length // 2, whole.end - length + 1), whole.start)
-    return Region(whole.chr, start, min(start + length - 1, whole.end))
+
+    def structure(windows: np.ndarray) -> float:
+        centred = relative[:, windows] - relative[:, windows].mean()
+        return (centred[:, 1:] * centred[:, :-1]).sum()
+
+    tiles = grid.windows.groupby(["chr", grid.windows["start"] // length], observed=True).indices
+    chromosome, tile = max(tiles, key=lambda key: structure(tiles[key]))
+    whole = whole_chromosome(sample, chromosome)
+    start = max(min(tile * length, whole.end - length) + 1, whole.start)
+    return Region(chromosome, start, min(start + length - 1, whole.end))
