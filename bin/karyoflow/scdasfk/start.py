@@ -1,16 +1,16 @@
 """The partition that training starts from, and with it the number of clusters."""
 
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, ward
+from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.metrics import pairwise_distances_argmin
 
 WARD_CELLS = 2000  # Ward's method is quadratic, so it sees a sample; a group of 1% still has 20 cells in it
-MOST_CLUSTERS = 40
+PIECES = 40  # well above the number of clones or cell types in a sample
 FEWEST_CELLS = 3  # fewer have no spread by which to judge a gap
-# Halves of one population are 2.7 (normal) to 3.5 (uniform) standard deviations apart.
-MIN_SEPARATION = 4.0
+MIN_SEPARATION = 4.0  # halves of one population are 2.7 (normal) to 3.5 (uniform) standard deviations apart
 
 
 def starting_labels(
@@ -18,16 +18,15 @@ def starting_labels(
 ) -> np.ndarray:
     """A cluster for each row of `features`, numbered from 0.
 
-    Without `clusters`, Ward's tree is cut too finely and the pieces that no gap separates are joined.
+    Ward's tree is cut too finely. The pieces are joined until `clusters` remain or, if that is None, until
+    a gap separates every two.
     """
-    sample = features[np.sort(rng.permutation(len(features))[: max(WARD_CELLS, clusters or 0)])]
-    pieces = clusters or max(1, min(MOST_CLUSTERS, len(sample) // FEWEST_CELLS))
-    if pieces == 1:
-        return np.zeros(len(features), int)
-    labels = cut_tree(ward(sample), pieces).ravel()
-    groups = [sample[labels == label] for label in range(pieces)]
-    if clusters is None:
-        groups = join_indistinct(groups, resolution * radius(sample))
+    fewest = clusters or 1
+    sample = features[np.sort(rng.permutation(len(features))[: max(WARD_CELLS, fewest)])]
+    pieces = ward_pieces(sample, fewest)
+    groups = (
+        join_until(pieces, clusters) if clusters else join_indistinct(pieces, resolution * radius(sample))
+    )
     nearest = pairwise_distances_argmin(features, np.stack([group.mean(0) for group in groups]))
     return np.unique(nearest, return_inverse=True)[1]
 
@@ -37,29 +36,65 @@ def radius(cells: np.ndarray) -> float:
     return float(np.sqrt(cells.var(0).sum()))
 
 
-def join_indistinct(groups: list[np.ndarray], min_distance: float) -> list[np.ndarray]:
-    """Join groups of cells, cheapest first by Ward's criterion, until all that remain are distinct."""
-    n_cells = sum(map(len, groups))
+def ward_pieces(cells: np.ndarray, fewest: int) -> list[np.ndarray]:
+    """Small groups of similar cells. Lone cells are left out, unless they are needed to reach `fewest`."""
+    n_pieces = max(fewest, min(max(PIECES, 2 * fewest), len(cells) // FEWEST_CELLS))
+    if n_pieces == 1:
+        return [cells]
+    labels = fcluster(ward(cells), n_pieces, "maxclust")
+    pieces = [cells[labels == label] for label in np.unique(labels)]
+    groups = [piece for piece in pieces if len(piece) > 1]
+    return groups if len(groups) >= fewest else pieces
+
+
+def join_until(pieces: list[np.ndarray], clusters: int) -> list[np.ndarray]:
+    """Join pieces into `clusters` groups. If it can be helped, none is spent on a pair of stray cells."""
+    for groups in joinings(pieces, joining_cost):
+        if sum(len(group) >= FEWEST_CELLS for group in groups) == clusters or len(groups) <= clusters:
+            break
+    return sorted(groups, key=len)[-clusters:]
+
+
+def join_indistinct(pieces: list[np.ndarray], min_distance: float) -> list[np.ndarray]:
+    """Join pieces until every two groups are distinct."""
+    n_cells = sum(map(len, pieces))
 
     def cost(first: np.ndarray, second: np.ndarray) -> float:
-        distance = np.linalg.norm(first.mean(0) - second.mean(0))
-        distinct = (
-            min(len(first), len(second)) >= FEWEST_CELLS
-            and distance > max(min_distance, chance_distance(first, second, n_cells))
-            and separation(first, second) > MIN_SEPARATION
-        )
-        return np.inf if distinct else float(distance**2 / (1 / len(first) + 1 / len(second)))
+        return np.inf if are_distinct(first, second, min_distance, n_cells) else joining_cost(first, second)
 
+    return min(joinings(pieces, cost), key=len)
+
+
+def joinings(
+    groups: list[np.ndarray], cost: Callable[[np.ndarray, np.ndarray], float]
+) -> Iterator[list[np.ndarray]]:
+    """`groups`, and what is left after each joining of the cheapest two, while any cost is finite."""
     left = dict(enumerate(groups))
     costs = {(a, b): cost(left[a], left[b]) for a, b in combinations(left, 2)}
-    while costs and min(costs.values()) < np.inf:
+    yield groups
+    while min(costs.values(), default=np.inf) < np.inf:
         kept, joined = min(costs, key=costs.__getitem__)
         left[kept] = np.concatenate([left[kept], left.pop(joined)])
         costs = {
             (a, b): cost(left[a], left[b]) if kept in (a, b) else costs[a, b]
             for a, b in combinations(left, 2)
         }
-    return list(left.values())
+        yield list(left.values())
+
+
+def joining_cost(first: np.ndarray, second: np.ndarray) -> float:
+    """Ward's cost with the root of its size factor: in full, it halves common groups to absorb rare ones."""
+    return float(np.square(first.mean(0) - second.mean(0)).sum() / np.sqrt(1 / len(first) + 1 / len(second)))
+
+
+def are_distinct(first: np.ndarray, second: np.ndarray, min_distance: float, n_cells: int) -> bool:
+    """Whether two groups among `n_cells` are far enough apart, further than chance, and across a gap."""
+    distance = float(np.linalg.norm(first.mean(0) - second.mean(0)))
+    return (
+        min(len(first), len(second)) >= FEWEST_CELLS
+        and distance > max(min_distance, chance_distance(first, second, n_cells))
+        and separation(first, second) > MIN_SEPARATION
+    )
 
 
 def chance_distance(first: np.ndarray, second: np.ndarray, n_cells: int) -> float:

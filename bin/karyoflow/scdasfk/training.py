@@ -14,7 +14,7 @@ from karyoflow.scdasfk.settings import Settings
 from karyoflow.scdasfk.start import radius, starting_labels
 
 CLUSTERING_EPOCHS = 4
-MIN_CLUSTER_RADIUS = 4.0  # the added noise (of norm 2.3 in 64 dimensions) blurs a cluster without drowning it
+CLUSTER_RADIUS = 20.0  # with less, memberships are so soft that the centres of neighbours drift together
 TIGHTEST_CLUSTER = 1e-3  # as a share of the radius of all cells; identical cells would give no scale
 BLOCK_CELLS = 4096  # embedded at once
 
@@ -70,7 +70,7 @@ def standardise(features: np.ndarray, labels: np.ndarray, width: int, rng: np.ra
     spread = max(radius(residuals), TIGHTEST_CLUSTER * radius(features)) or 1.0
     covariance = residuals.T @ residuals / len(residuals) / spread**2
     dimensions = np.trace(covariance) ** 2 / (np.square(covariance).sum() or 1.0)
-    scale = max(MIN_CLUSTER_RADIUS, dimensions / VIEWS) / spread
+    scale = max(CLUSTER_RADIUS, dimensions / VIEWS) / spread
     rotation = np.linalg.qr(rng.standard_normal((width, features.shape[1]))).Q
     return (features - features.mean(0)) @ rotation.T * scale
 
@@ -87,14 +87,14 @@ class Trainer:
         weights = [*self.denoiser.parameters(), *self.clusterer.parameters()]
         self.optimiser = torch.optim.Adam(weights, settings.rate, fused=True)
         self.membership = torch.nn.functional.one_hot(torch.as_tensor(labels).long()).to(features)
-        self.update_clusters()
+        self.update_latent()
 
     def train_round(self) -> None:
         denoising_epochs = 6 if self.epoch_cells < 1000 else 3 if self.epoch_cells < 10_000 else 1
         for _ in range(denoising_epochs):
             for batch in self.batches():
                 self.descend(self.denoiser.loss(self.features[batch], self.membership[batch]))
-        self.update_clusters()
+        self.update_latent()
         for _ in range(CLUSTERING_EPOCHS):
             for batch in self.batches():
                 self.descend(self.clusterer.loss(self.latent[batch], self.membership[batch], self.centres))
@@ -110,8 +110,12 @@ class Trainer:
         self.optimiser.step()
 
     @torch.no_grad()
-    def update_clusters(self) -> None:
+    def update_latent(self) -> None:
         self.latent = self.denoiser(self.features)
+        self.update_clusters()
+
+    @torch.no_grad()
+    def update_clusters(self) -> None:
         self.clusterer.eval()
         self.embedding = torch.cat([self.clusterer(block) for block in self.latent.split(BLOCK_CELLS)])
         self.clusterer.train()

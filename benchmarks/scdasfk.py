@@ -1,0 +1,77 @@
+"""Accuracy, ablations and speed of scDASFK on labelled RNA-seq sets.
+
+    python benchmarks/scdasfk.py accuracy|speed SET...
+
+Each SET is a folder with counts.tsv.gz (genes in rows) and labels.tsv (columns `cell` and `label`).
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, ward
+from sklearn.metrics import adjusted_rand_score
+
+from karyoflow.io.expression import read_expression
+from karyoflow.scdasfk.expression import EXPRESSION, principal_components, variable_genes
+from karyoflow.scdasfk.settings import PAPER
+from karyoflow.scdasfk.training import cluster_cells
+
+VARIANTS = {
+    "default": EXPRESSION,
+    "AF": replace(EXPRESSION, feedback=False),
+    "SA": replace(EXPRESSION, attention=False),
+    "CL": replace(EXPRESSION, comparative=False),
+    "untrained": replace(EXPRESSION, rounds=0),
+}
+SEEDS = range(1, 4)
+TIMED_ROUNDS = 2
+
+
+def accuracy(genes: np.ndarray, labels: pd.Series) -> dict[str, float]:
+    """Mean ARI over seeds."""
+    features, k = principal_components(genes), labels.nunique()
+    runs = {f"{name}, given K": (settings, k) for name, settings in VARIANTS.items()}
+    runs |= {f"{name}, without K": (VARIANTS[name], None) for name in ("default", "untrained")}
+    found = {"PCA and Ward, given K": [fcluster(ward(features), k, "maxclust")]}
+    for name, (settings, clusters) in runs.items():
+        found[name] = [cluster_cells(features, clusters, settings=settings, seed=s).labels for s in SEEDS]
+    return {name: np.mean([adjusted_rand_score(labels, run) for run in found[name]]) for name in found}
+
+
+def speed(genes: np.ndarray, labels: pd.Series) -> dict[str, float]:
+    """Seconds from variable genes to labels. The published schedule is extrapolated from its first rounds."""
+
+    def published(rounds: int) -> float:
+        started = time.perf_counter()
+        cluster_cells(genes, labels.nunique(), settings=replace(PAPER, rounds=rounds))
+        return time.perf_counter() - started
+
+    published(0)  # loads what PyTorch imports lazily
+    setup = published(0)
+    paper = setup + (published(TIMED_ROUNDS) - setup) * PAPER.rounds / TIMED_ROUNDS
+    started = time.perf_counter()
+    cluster_cells(principal_components(genes), labels.nunique(), settings=EXPRESSION)
+    default = time.perf_counter() - started
+    return {"published schedule": paper, "default": default, "ratio": paper / default}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("measure", choices=["accuracy", "speed"])
+    parser.add_argument("sets", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    measure = accuracy if arguments.measure == "accuracy" else speed
+    table = pd.DataFrame()
+    for folder in arguments.sets:
+        sample = read_expression(folder / "counts.tsv.gz")
+        labels = pd.read_csv(folder / "labels.tsv", sep="\t", dtype=str, index_col="cell")["label"]
+        table[folder.name] = pd.Series(measure(variable_genes(sample.X), labels[sample.obs_names]))
+    print(table.assign(mean=table.mean(axis=1)).to_string(float_format="%.3f"))
+
+
+if __name__ == "__main__":
+    main()
