@@ -1,0 +1,107 @@
+"""The simulation of the scTCA paper (Yu et al. 2024): a clone tree on one chromosome, read with dropout."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import truncnorm
+
+from karyoflow.errors import KaryoflowError
+
+BIN_SIZE = 10_000
+# In bins: 0.2 to 100 Mb in three ranges, with those between 1 and 20 Mb twice as likely as the others.
+SEGMENT_LENGTHS = np.array([*range(20, 340, 40), *range(400, 2000, 200), *range(2000, 12_000, 2000)])
+SEGMENT_ODDS = 1 + ((SEGMENT_LENGTHS > 100) & (SEGMENT_LENGTHS < 2000))
+MIN_SEGMENTS = 11
+
+MAX_COPIES = 10
+EXTRA_EVENTS = 3  # a branch has one event and a Poisson number more
+EXTRA_COPIES = 1  # and so with the copies that an event adds or removes
+MAX_PLOIDY_SHIFT = 0.2  # clones stay near diploid, and mostly at two copies
+BRANCH_ATTEMPTS = 1000
+GENOME_ATTEMPTS = 1000
+
+COVERAGE, COVERAGE_SD = 0.035, 0.005
+READ_BASES = 84
+EFFICIENCY_SD = 1 / 3  # of each bin of each cell, around 1
+DROPOUT_BETA = (2.78, 9.25)  # a cell loses 23% of its bins on average
+
+
+@dataclass(frozen=True)
+class Simulation:
+    bins: pd.DataFrame  # chrom, start, end (0-based, half-open)
+    cells: list[str]
+    clone: np.ndarray  # (cells,); 0 is the normal population
+    copies: np.ndarray  # (cells, bins)
+    counts: np.ndarray  # (cells, bins)
+
+
+def simulate_paper(n_cells: int, n_clones: int, n_bins: int, seed: int) -> Simulation:
+    """A sample of normal cells and `n_clones` tumour clones."""
+    rng = np.random.default_rng(seed)
+    profiles = draw_profiles(n_clones, n_bins, rng)
+    clone = draw_membership(n_cells, len(profiles), rng)
+    edges = BIN_SIZE * np.arange(n_bins + 1)
+    return Simulation(
+        bins=pd.DataFrame({"chrom": "chr1", "start": edges[:-1], "end": edges[1:]}),
+        cells=[f"cell_{number:0{len(str(n_cells))}}" for number in range(1, n_cells + 1)],
+        clone=clone,
+        copies=profiles[clone],
+        counts=np.stack([draw_reads(profiles[label], rng) for label in clone]),
+    )
+
+
+def draw_profiles(n_clones: int, n_bins: int, rng: np.random.Generator) -> np.ndarray:
+    """Copy number, (1 + clones, bins): the normal genome, a founder, and descendants of any earlier clone."""
+    for _ in range(GENOME_ATTEMPTS):
+        lengths = draw_segments(n_bins, rng)
+        if len(lengths) < MIN_SEGMENTS:
+            continue
+        tree = np.full((1, len(lengths)), 2)
+        while (child := draw_child(tree, lengths, rng)) is not None:
+            tree = np.vstack([tree, child])
+            if len(tree) > n_clones:
+                return tree.repeat(lengths, axis=1).astype(np.int8)
+    raise KaryoflowError(f"{n_clones} clones do not fit in {n_bins:,} bins. Raise --bins or lower --clones.")
+
+
+def draw_segments(n_bins: int, rng: np.random.Generator) -> np.ndarray:
+    """Lengths that add up to `n_bins`. The last segment takes what is too short for another."""
+    lengths: list[int] = []
+    while (odds := SEGMENT_ODDS * (n_bins - sum(lengths) >= SEGMENT_LENGTHS)).any():
+        lengths.append(rng.choice(SEGMENT_LENGTHS, p=odds / odds.sum()))
+    return np.array([*lengths[:-1], n_bins - sum(lengths[:-1])])
+
+
+def draw_child(tree: np.ndarray, lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+    """Copies in each segment of a new clone of `tree`, (clones, segments); None if none is found."""
+    parent = tree[rng.integers(1, len(tree))] if len(tree) > 1 else tree[0]
+    for _ in range(BRANCH_ATTEMPTS):
+        changed = rng.permutation(len(parent)) <= rng.poisson(EXTRA_EVENTS)
+        steps = rng.choice([-1, 1], len(parent)) * (1 + rng.poisson(EXTRA_COPIES, len(parent)))
+        child = parent + changed * steps
+        if (
+            np.all((child >= 1) & (child <= MAX_COPIES))
+            and abs(np.average(child, weights=lengths) - 2) < MAX_PLOIDY_SHIFT
+            and np.average(child == 2, weights=lengths) > 0.5
+            and not (child == tree).all(axis=1).any()
+        ):
+            return child
+    return None
+
+
+def draw_membership(n_cells: int, n_populations: int, rng: np.random.Generator) -> np.ndarray:
+    """Each cell's population. Half of the cells are dealt out evenly, the rest in random proportions."""
+    dealt = n_cells // (2 * n_populations)
+    shares = rng.uniform(size=n_populations)
+    sizes = dealt + rng.multinomial(n_cells - dealt * n_populations, shares / shares.sum())
+    return rng.permutation(np.arange(n_populations).repeat(sizes))
+
+
+def draw_reads(copies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One cell's reads in each bin."""
+    scores = truncnorm.rvs(-3, 3, size=1 + len(copies), random_state=rng)
+    reads = (COVERAGE + COVERAGE_SD * scores[0]) * len(copies) * BIN_SIZE / READ_BASES
+    amplified = rng.uniform(size=len(copies)) > rng.beta(*DROPOUT_BETA)
+    library = copies * amplified * (1 + EFFICIENCY_SD * scores[1:])
+    return rng.multinomial(round(reads), library / library.sum()).astype(np.int32)
