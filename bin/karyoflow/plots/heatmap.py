@@ -54,7 +54,7 @@ def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Grid, copies: np.ndar
         ax.spines[:].set_visible(False)
         return ax
 
-    left = 1.75 if called else 1.3
+    left = 1.75 if called else 1.55
     if called:
         _draw_tree(column(0.08, left - 0.8), clone_tree(sample), rows)
     _draw_groups(column(left - 0.15, 0.11), sample, rows)

@@ -48,9 +48,9 @@ Drawn = TypeVar("Drawn")
 class Canvas(Figure):
     """A figure that a notebook shows without pyplot."""
 
-    def encode(self, format: str, **options: Any) -> bytes:
+    def encode(self, format: str) -> bytes:
         data = BytesIO()
-        self.savefig(data, format=format, dpi=DPI, **options)
+        self.savefig(data, format=format, dpi=DPI)
         return data.getvalue()
 
     def _repr_png_(self) -> bytes:

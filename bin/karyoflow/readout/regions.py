@@ -87,7 +87,7 @@ def bin_ranges(var: pd.DataFrame, table: pd.DataFrame) -> tuple[np.ndarray, np.n
     """For each row of `table`, the rows `first:stop` of `var` that it overlaps. Empty if there are none."""
     first, stop = np.zeros((2, len(table)), int)
     for chromosome, bins in var.groupby("chr", observed=True).indices.items():
-        rows = (table["chr"] == chromosome).to_numpy()
+        rows = (table["chr"] == chromosome).to_numpy(bool)
         first[rows] = bins[0] + var["end"].to_numpy()[bins].searchsorted(table["start"][rows])
         stop[rows] = bins[0] + var["start"].to_numpy()[bins].searchsorted(table["end"][rows], "right")
     return first, stop

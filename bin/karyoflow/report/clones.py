@@ -1,11 +1,12 @@
 """One sample's clones as tables."""
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from karyoflow.plots.style import clone_colours
 from karyoflow.readout.evidence import count_of
-from karyoflow.readout.regions import format_length
+from karyoflow.readout.regions import bin_ranges, format_length
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table
 
@@ -18,6 +19,7 @@ def clone_table(sample: Sample, events: pd.DataFrame) -> Markup:
     rows = []
     for clone in sample.uns["clones"].itertuples():
         carried = events.loc[[clone.clone in names.split(",") for names in events["clones"]]]
+        carried = carried.assign(copy_number=_copies_in(sample, clone.clone, carried))
         share = clone.cells / passed
         remark = " euploid" if clone.is_euploid else " ambiguous" if clone.ploidy_ambiguous else ""
         rows.append(
@@ -28,7 +30,9 @@ def clone_table(sample: Sample, events: pd.DataFrame) -> Markup:
                 "Ploidy": Markup("{:.2f}<small>{}</small>").format(clone.ploidy, remark),
                 "Replicating": f"{clone.s_phase_fraction:.0%}",
                 "Events": f"{len(carried)} ({carried['focal'].sum()} focal)" if len(carried) else "0",
-                "Amplified": _named(carried[carried["kind"] == "amplification"]),
+                "Amplified": _named(
+                    carried[(carried["kind"] == "amplification") & (carried["copy_number"] > 0)]
+                ),
                 "Deleted": _named(carried[carried["kind"] == "deletion"]),
             }
         )
@@ -36,6 +40,13 @@ def clone_table(sample: Sample, events: pd.DataFrame) -> Markup:
     remarks = [f"Sex chromosomes: {sample.uns['call']['sex']}."]
     remarks += [f"No clone fits {count_of(unassigned, 'good cell')}."] if unassigned else []
     return table(rows) + paragraph(" ".join(remarks))
+
+
+def _copies_in(sample: Sample, clone: str, events: pd.DataFrame) -> list[int]:
+    """The clone's own copy number in each event, which a later event or a doubling may have changed."""
+    state = sample.clone_state(clone)
+    spans = [state[first:stop] for first, stop in zip(*bin_ranges(sample.var, events), strict=True)]
+    return [int(np.median(span[span >= 0])) for span in spans]
 
 
 def _named(events: pd.DataFrame) -> Markup:
@@ -66,7 +77,11 @@ def library_table(sample: Sample) -> Markup:
         shares = {clone: (clones == clone).sum() / max(len(clones), 1) for clone in colours}
         parts = [(f"{clone or 'None'} {share:.0%}", share, colours[clone]) for clone, share in shares.items()]
         rows.append(
-            {"Library": library, "Passed": f"{len(clones):,} of {len(cells):,}", "Clones": bar(parts)}
+            {
+                "Library": library or NOTHING,
+                "Passed": f"{len(clones):,} of {len(cells):,}",
+                "Clones": bar(parts),
+            }
         )
     return Markup('<div class="kf-wide-bars">{}</div>').format(table(rows))
 
@@ -79,7 +94,11 @@ def limit_table(sample: Sample) -> Markup:
     ]
     return table(
         [
-            {"In": name, "Cells": f"{cells:,}", "Smallest one-copy event": format_length(limit)}
+            {
+                "In": name,
+                "Cells": f"{cells:,}",
+                "Smallest one-copy event": format_length(limit) if limit < np.inf else "None",
+            }
             for name, cells, limit in limits
         ]
     )

@@ -25,13 +25,12 @@ def note(text: str) -> Markup:
 
 
 def picture(figure: Canvas, description: str) -> Markup:
-    """The figure inside the page, as lossless WebP: about half the size of a PNG."""
-    width, height = figure.canvas.get_width_height()
-    data = BytesIO()
-    pixels = Image.frombytes("RGBA", (width, height), figure.encode("rgba"))
-    pixels.save(data, "webp", lossless=True, method=1, quality=0)
-    image = Markup('<img class="kf-figure" alt="{}" width="{}" height="{}" src="data:image/webp;base64,{}">')
-    return image.format(description, width, height, b64encode(data.getvalue()).decode())
+    """The figure inside the page, as a PNG of 256 colours: a third of the size of a full one."""
+    size, data = figure.canvas.get_width_height(), BytesIO()
+    pixels = Image.frombytes("RGBA", size, figure.encode("rgba")).convert("RGB")
+    pixels.quantize(method=Image.Quantize.FASTOCTREE).save(data, "png")
+    image = Markup('<img class="kf-figure" alt="{}" width="{}" height="{}" src="data:image/png;base64,{}">')
+    return image.format(description, *size, b64encode(data.getvalue()).decode())
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> Markup:

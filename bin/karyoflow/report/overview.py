@@ -19,6 +19,8 @@ READ_FATES = {
     "reads_duplicate": ("Duplicate", "#e6a100"),
     "reads_low_mapq": ("Low mapping quality", "#8e6bbf"),
     "reads_unmapped": ("Unmapped", FATE_COLOURS[FAILED]),
+    "reads_in_other_barcodes": ("Barcode is no cell", "#8c564b"),
+    "reads_without_barcode": ("No barcode", "#c49c94"),
     "reads_off_bins": ("Other contigs", "#1f78b4"),
     "reads_secondary": ("Secondary or supplementary", "#8a8f98"),
     "reads_qc_failed": ("Failed by the sequencer", "#5c5c5c"),
@@ -61,7 +63,8 @@ class Summary:
         if sample.has_calls:
             statistics["clones"] = len(sample.clones)
         fates = ("Failed: " + obs["qc_reason"].astype(str)).where(sample.fate == FAILED, sample.fate)
-        reads = {fate: int(obs[fate].sum()) for fate in READ_FATES if fate in obs}
+        totals = {**sample.uns.get("input", {}), **obs.filter(READ_FATES).select_dtypes("number").sum()}
+        reads = {fate: int(totals[fate]) for fate in READ_FATES if totals.get(fate)}
         return cls(judge(sample), statistics, fates.value_counts().to_dict(), reads)
 
 
