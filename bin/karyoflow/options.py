@@ -49,6 +49,18 @@ class Options:
     batch_size: int = option(100, "Cells counted in one task.", "plan", minimum=1, maximum=500)
     regions: int = option(8, "Tasks that share a barcoded BAM.", "plan", minimum=1, maximum=100)
 
+    sctca_preset: str = option(
+        "default",
+        "scTCA's size and schedule. The paper's needs a GPU.",
+        "denoise",
+        choices=("default", "paper"),
+    )
+    sctca_variant: str = option(
+        "full",
+        "scTCA without its Transformer, without its convolutions, or with MSE.",
+        "denoise",
+        choices=("full", "wot", "woc", "mse"),
+    )
     clones: int | None = option(None, "Number of clones. Default: found.", "cluster call", minimum=1)
 
     export_bin_size: int = option(

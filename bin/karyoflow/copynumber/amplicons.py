@@ -19,12 +19,11 @@ def amplified(profiles: Profiles) -> np.ndarray:
 
 
 def variable_amplicons(
-    cells: Sums, labels: np.ndarray, profiles: Profiles, windows: np.ndarray
+    cells: Sums, labels: np.ndarray, profiles: Profiles, segment: np.ndarray
 ) -> np.ndarray:
-    """Whether each segment is such an amplicon. `cells` is Poisson-like, on `windows` that divide the segments."""
-    segment = profiles.at(windows)
+    """Whether each segment is such an amplicon. `cells` is Poisson-like, on windows of the given `segment`."""
     first = np.flatnonzero(np.diff(segment, prepend=-1))
-    candidates = amplified(profiles) & (profiles.lengths * profiles.grid.bin_bp < MAX_AMPLICON_BP)
+    candidates = amplified(profiles) & (profiles.segments.lengths_bp < MAX_AMPLICON_BP)
     variable = np.zeros(len(first), bool)
     for clone in np.flatnonzero(candidates.any(axis=1)):
         members = cells[labels == clone]
@@ -39,3 +38,9 @@ def variable_amplicons(
                 margin = 1 + 6 / np.sqrt(len(carriers))
                 variable[index] |= ((upper - lower) / 2 / median) ** 2 > MIN_VARIATION**2 + margin * counting
     return variable
+
+
+def amplicon_dispersion(profiles: Profiles, variable: np.ndarray) -> np.ndarray:
+    """How much less than usual a fragment says in each segment. It says nothing in a variable amplicon."""
+    height = np.maximum((profiles.states / profiles.ploidy[:, None]).max(0), 1)
+    return np.where(variable, np.inf, height).astype(np.float32)

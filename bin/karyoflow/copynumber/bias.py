@@ -1,40 +1,52 @@
-"""Bias that all cells share: how large it is at each scale, and its value in each bin."""
+"""Bias that cells share: how large it is at each scale, and its value in each bin."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from karyoflow.copynumber.segments import Segments
 from karyoflow.qc import noise
 from karyoflow.qc.coverage import TINY, Sums
 from karyoflow.qc.grid import Grid
 
-WAVE_BP = 2_000_000  # shared waves follow isochores and chromatin, and fade beyond this
+WAVE_BP = 2_000_000  # waves follow chromatin domains, and fade beyond this
+WAVE_MARGIN = 2  # neighbouring windows share part of a wave, so their steps understate its height and reach
+GC_WAVE_BP, GC_WAVE_MARGIN = 20_000_000, 3  # uncorrected GC bias runs along whole bands
 MIN_SD = 0.01  # no stretch of the genome is known better without cells that measure it
+
+
+def step_variance(counts: Sums, grid: Grid, width: int) -> float:
+    """The relative variance of (bins,) between neighbouring windows of `width` bins, less counting noise."""
+    starts = grid.windows(width)
+    windows = counts.merge(starts)
+    steps = noise.log_steps(windows, grid.opens_contig[starts])
+    total = np.median(steps**2) / noise.CHI2_MEDIAN / 2 if steps.size else 0
+    return float(max(total - 1 / max(np.median(windows.observed), 1), 0))
 
 
 @dataclass(frozen=True)
 class BiasPrior:
-    """The relative variance of the shared bias: a part of each bin's own, and a part that comes in waves."""
+    """The relative variance of a bias: a part of each bin's own, and a part that comes in waves."""
 
     per_bin: float
     wave: float
     wave_bins: int
 
     @classmethod
-    def measure(cls, pooled: Sums, grid: Grid) -> Self:
-        """From the steps between neighbours in all cells' Poisson-like counts, (bins,)."""
-
-        def variance(width: int) -> float:
-            starts = grid.windows(width)
-            windows = pooled.merge(starts)
-            steps = noise.log_steps(windows, grid.opens_contig[starts])
-            total = np.median(steps**2) / noise.CHI2_MEDIAN / 2 if steps.size else 0
-            return float(max(total - 1 / max(np.median(windows.observed), 1), 0))
-
+    def measure(cls, counts: Sums, grid: Grid, gc_corrected: bool = True) -> Self:
+        """From Poisson-like counts, (bins,)."""
         width = grid.bins_in(WAVE_BP)
-        per_bin = variance(1)
-        return cls(per_bin, max(variance(width) - per_bin / width, 0), width)
+        per_bin, per_window = step_variance(counts, grid, 1), step_variance(counts, grid, width)
+        if gc_corrected:
+            return cls(per_bin, WAVE_MARGIN * max(per_window - per_bin / width, 0), WAVE_MARGIN * width)
+        return cls(per_bin, GC_WAVE_MARGIN * per_window, grid.bins_in(GC_WAVE_BP))
+
+    @classmethod
+    def of_each(cls, groups: Sums, grid: Grid) -> list[Self]:
+        """Each group's bias beyond the shared one. Cells with degraded or open chromatin have a lot."""
+        contrasts = groups.expecting(groups.total().ratio + 0.01)
+        return [cls.measure(contrasts[group], grid) for group in range(len(groups))]
 
     def variance(self, bins: np.ndarray | int) -> np.ndarray:
         """Of the mean bias over stretches of so many bins."""
@@ -46,11 +58,11 @@ def shrunken_ratio(sums: Sums, variance: np.ndarray | float) -> np.ndarray:
     return (sums.observed + 1 / variance) / (sums.expected + 1 / variance)
 
 
-def bin_bias(explained: Sums, prior: BiasPrior) -> np.ndarray:
-    """Each bin's bias, given every group's counts and what its copy number predicts: (groups, bins).
+def bias_within(groups: Sums, segments: Segments, prior: BiasPrior) -> np.ndarray:
+    """Each bin's bias relative to its segment's, from all of `groups`, (groups, bins).
 
     A bin far beyond the prior, such as a collapsed repeat, widens its own.
     """
-    total = explained.total()
+    total = groups.expecting(segments.spread(groups.merge(segments.starts).ratio)).total()
     surprise = (total.ratio - 1) ** 2 - 9 / (total.expected + TINY)
     return shrunken_ratio(total, np.maximum(prior.variance(1), surprise))

@@ -4,12 +4,12 @@ import numpy as np
 
 from karyoflow.copynumber.bias import BiasPrior
 from karyoflow.copynumber.paths import fit_levels
+from karyoflow.copynumber.segments import Segments
 from karyoflow.qc.coverage import TINY, Sums
 from karyoflow.qc.grid import Grid
 
 PROPOSAL_PENALTY = 6.0  # log-likelihood per step; liberal, since later tests can only remove breakpoints
 MIN_STEP_SCORE = 3.5  # standard errors between neighbouring segments
-CONTRAST_SD = 0.02  # groups of cells differ this much at equal copy number
 MIN_EVENT_BP = 60_000
 
 
@@ -36,37 +36,36 @@ def steps_between_groups(groups: Sums, grid: Grid) -> list[np.ndarray]:
     ]
 
 
-def step_scores(segments: Sums, lengths: np.ndarray, prior: BiasPrior) -> np.ndarray:
-    """The squared standard score of each step between segments, in the group that shows it best."""
+def step_scores(counts: Sums, shared_variance: np.ndarray, own_variance: np.ndarray) -> np.ndarray:
+    """The squared standard score of each step between segments, in all groups together or in the best one."""
 
-    def scores(level: np.ndarray, variance: np.ndarray) -> np.ndarray:
-        return np.diff(level) ** 2 / (variance[..., 1:] + variance[..., :-1])
+    def scores(sums: Sums, bias_variance: np.ndarray) -> np.ndarray:
+        # Counting noise has the same size at every level of a square root.
+        variance = (1 / (sums.expected + TINY) + sums.ratio * bias_variance) / 4
+        return np.diff(np.sqrt(sums.ratio)) ** 2 / (variance[..., 1:] + variance[..., :-1])
 
-    total = segments.total()
-    root = np.sqrt(total.ratio)  # counting noise has the same size at every level of a square root
-    common = scores(
-        root, (np.maximum(total.ratio, 1) / (total.expected + TINY) + root**2 * prior.variance(lengths)) / 4
-    )
-    relative = segments.expecting(total.ratio + 0.01).discounted(np.maximum(total.ratio, 1))
-    between = scores(np.sqrt(relative.ratio), (1 / (relative.expected + TINY) + CONTRAST_SD**2) / 4)
-    return np.maximum(common, between.max(0))
+    overall = counts.total().ratio
+    counts = counts.discounted(np.maximum(overall, 1))
+    between = scores(counts.expecting(overall + 0.01), own_variance).max(0)
+    return np.maximum(scores(counts.total(), shared_variance), between)
 
 
-def find_breakpoints(groups: Sums, grid: Grid, prior: BiasPrior) -> np.ndarray:
-    """The starts of the segments within which no group changes level.
+def find_breakpoints(groups: Sums, grid: Grid, shared: BiasPrior, own: list[BiasPrior]) -> Segments:
+    """The segments within which no group changes level.
 
     `groups` holds Poisson-like counts, (groups, bins), each expected to equal its observed total.
     """
-    proposals = [steps_in_common(groups.total(), grid, prior)]
+    proposals = [steps_in_common(groups.total(), grid, shared)]
     if len(groups) > 1:
         proposals += steps_between_groups(groups, grid)
-    starts = np.unique(np.concatenate(proposals))
-    segments = groups.merge(starts)
+    segments = Segments(grid, np.unique(np.concatenate(proposals)))
+    counts = groups.merge(segments.starts)
     while True:
-        scores = np.r_[np.inf, step_scores(segments, grid.lengths(starts), prior)]
-        scores[grid.opens_contig[starts]] = np.inf
+        own_variance = np.array([prior.variance(segments.lengths) for prior in own])
+        scores = np.r_[np.inf, step_scores(counts, shared.variance(segments.lengths), own_variance)]
+        scores[segments.opens_contig] = np.inf
         weakest = (scores < np.roll(scores, 1)) & (scores <= np.roll(scores, -1))
         kept = np.flatnonzero(~(weakest & (scores < MIN_STEP_SCORE**2)))
-        if len(kept) == len(starts):
-            return starts
-        starts, segments = starts[kept], segments.merge(kept)
+        if len(kept) == len(segments):
+            return segments
+        segments, counts = Segments(grid, segments.starts[kept]), counts.merge(kept)

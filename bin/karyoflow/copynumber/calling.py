@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from karyoflow.copynumber.assignment import Clones
 from karyoflow.copynumber.cells import CellProfile, Template
-from karyoflow.copynumber.clones import Clones, Search, find_clones
 from karyoflow.copynumber.evidence import Evidence
+from karyoflow.copynumber.merging import Limits
 from karyoflow.copynumber.ploidy import Scale
+from karyoflow.copynumber.search import Search
 from karyoflow.progress import track
 from karyoflow.qc.coverage import Coverage, Sums
 
 LONERS_AT_ONCE = 16
+MAX_DOUBTFUL_DEPARTURE = 0.1  # of the genome; a torn nucleus loses whole chromosome territories
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Calls:
     evidence: Evidence
     clone: np.ndarray  # (cells,) -1 where there is none
     doublet: np.ndarray  # (cells,)
+    damaged: np.ndarray  # (cells,) doubtful, and unlike their clone
     cells: dict[int, CellProfile]  # of the cells that have one
     own_scale: dict[int, Scale]  # of the cells that fit no clone
 
@@ -30,14 +34,14 @@ def call_loners(
 ) -> dict[int, tuple[Template, Scale]]:
     """Segment and scale the cells that fit no clone, each as a clone of one beside the real ones."""
     called, grid = {}, search.evidence.grid
-    variable = grid.spread(clones.variable, clones.profiles.starts)
+    variable = clones.profiles.segments.spread(clones.variable)
     for first in range(0, len(loners), LONERS_AT_ONCE):
         batch = loners[first : first + LONERS_AT_ONCE]
         groups = np.unique(np.r_[-1, labels], return_inverse=True)[1][1:] - 1
         groups[batch] = groups.max() + 1 + np.arange(len(batch))
         profiles = search.profile(groups)
         for cell in batch:
-            states = grid.spread(profiles.states[groups[cell]], profiles.starts)
+            states = profiles.segments.spread(profiles.states[groups[cell]])
             called[cell] = Template(grid, states, variable), profiles.scales[groups[cell]]
     return called
 
@@ -46,6 +50,7 @@ def call_sample(
     coverage: Coverage,
     candidates: np.ndarray,
     replicating: np.ndarray,
+    doubtful: np.ndarray,
     given_ploidy: np.ndarray,
     wanted: int | None = None,
     threads: int = 1,
@@ -53,17 +58,22 @@ def call_sample(
     """Find the clones and call every cell. The arrays are per cell; a cell that failed QC is candidate -1.
 
     A replicating cell takes its likeliest clone's states. A doublet or a failed library gets none.
+    A `doubtful` cell is rough, though not provably so, and fails if it also departs widely from its clone.
     """
     shaping = candidates >= 0
-    search = Search(Evidence.measure(coverage, shaping), shaping, given_ploidy, wanted, threads)
-    clones, search = find_clones(search, candidates)
+    search = Search(
+        Evidence.measure(coverage, shaping), shaping, given_ploidy, Limits.of(shaping.sum(), wanted), threads
+    )
+    clones = search.run(candidates)
     profiles, grid = clones.profiles, coverage.grid
-    singlets = search.members(clones) >= 0
-    members = np.where(singlets & clones.fits, clones.best, -1)
-    loners = call_loners(search, clones, members, np.flatnonzero(singlets & ~clones.fits))
+    doublet = shaping & (search.members(clones) < 0)
+    damaged = shaping & ~doublet & doubtful & (clones.departed > MAX_DOUBTFUL_DEPARTURE)
+    singlets = shaping & ~doublet & ~damaged
+    members = np.where(singlets & clones.belongs, clones.best, -1)
+    loners = call_loners(search, clones, members, np.flatnonzero(singlets & ~clones.belongs))
 
-    variable = grid.spread(clones.variable, profiles.starts)
-    templates = [Template(grid, grid.spread(states, profiles.starts), variable) for states in profiles.states]
+    variable = profiles.segments.spread(clones.variable)
+    templates = [Template(grid, profiles.segments.spread(states), variable) for states in profiles.states]
     expectation = search.evidence.coverage.reweighted(profiles.bias).expectation
 
     def call_cell(cell: int) -> CellProfile:
@@ -83,7 +93,8 @@ def call_sample(
         clones,
         search.evidence,
         clone,
-        shaping & ~singlets,
+        doublet,
+        damaged,
         cells,
         {cell: scale for cell, (_, scale) in loners.items()},
     )

@@ -6,12 +6,14 @@ import numpy as np
 from scipy.special import expit
 
 from karyoflow.copynumber.breakpoints import min_event_bins
-from karyoflow.copynumber.departures import EVENT_COST, FINE_CHANGES, changed, departure_choices, depth_scale
+from karyoflow.copynumber.departures import EVENT_COST, changed, depth_scale
 from karyoflow.copynumber.events import Event
-from karyoflow.copynumber.paths import rate
+from karyoflow.copynumber.paths import Choices, rate
 from karyoflow.qc.coverage import TINY, Sums
 from karyoflow.qc.grid import Grid
 
+# The changes of copy number that are tried, from none to the loss of every copy. An event's is then measured.
+CHANGES = np.array([0, -1, 1, -2, 2, -3, 3, -6, 5, 8, 13, 22, 40, 80, 200, -9999])
 MIN_CHANGE = 0.65  # of a copy; a long stretch can be surely off by less, and that is a wave
 MIN_RELATIVE_CHANGE = 0.12  # the same for high copy numbers
 
@@ -33,7 +35,9 @@ class Template:
         self.rates = rate(states)
         height = np.maximum(states / max(np.median(states), 1), 1)
         self.dispersion = np.where(variable, np.inf, height).astype(np.float32)
-        self.choices = departure_choices(states.max(), FINE_CHANGES)
+        self.choices = Choices.of(
+            rate(changed(np.arange(states.max() + 1)[:, None], CHANGES)), EVENT_COST * (CHANGES != 0)
+        )
         self.starts = grid.runs(np.array([states, variable]))
 
     def private_events(self, cell: Sums) -> list[Event]:
@@ -50,7 +54,7 @@ class Template:
             measured = float(here.total().ratio - inherited)
             if abs(measured) < max(MIN_CHANGE, MIN_RELATIVE_CHANGE * inherited):
                 continue
-            change = -int(base.max()) if FINE_CHANGES[path[first]] == FINE_CHANGES.min() else round(measured)
+            change = -int(base.max()) if CHANGES[path[first]] == CHANGES.min() else round(measured)
             new, old = rate(changed(base, change)), self.rates[span]
             odds = here.observed @ np.log(new / old) - here.expected @ (new - old)
             copy_number = int(changed(np.median(base), change))

@@ -6,22 +6,18 @@ import numpy as np
 
 from karyoflow.copynumber.paths import Choices, rate
 from karyoflow.qc.coverage import TINY, Sums
+from karyoflow.qc.grid import changes
 
 EVENT_COST = 20.0  # log-likelihood of a private event; chance gives one to fewer than 1 cell in 1,000
+MAX_DEPARTURE, FEW_EVENTS = 0.25, 3  # a cell that needs more of both is not of the clone
 CHUNKS = 32  # stretches of the genome whose typical level gives a cell's depth
 
-# Changes of copy number on offer; the first is no change.
-COARSE_CHANGES = np.array([0, -1, 1, -2, 2, 5, 20, -9999])
-FINE_CHANGES = np.array([0, -1, 1, -2, 2, -3, 3, -6, 5, 8, 13, 22, 40, 80, 200, -9999])
+COARSE_CHANGES = np.array([0, -1, 1, -2, 2, 20, -9999])  # enough to score a cell by
 
 
 def changed(base: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """States after a change. What is deleted stays deleted, unless it is all that changes."""
+    """States after a change."""
     return np.maximum(base + change, 0)
-
-
-def departure_choices(max_state: int, changes: np.ndarray) -> Choices:
-    return Choices.of(rate(changed(np.arange(max_state + 1)[:, None], changes)), EVENT_COST * (changes != 0))
 
 
 def depth_scale(cells: Sums) -> np.ndarray:
@@ -40,15 +36,32 @@ class Fit:
 
     score: np.ndarray  # (cells,) log-likelihood less the cost of those events
     departed: np.ndarray  # (cells,) the share of the genome that they cover
+    events: np.ndarray  # (cells,)
+
+    @property
+    def belongs(self) -> np.ndarray:
+        """Whether each cell can count as one of this profile's."""
+        return (self.departed < MAX_DEPARTURE) | (self.events <= FEW_EVENTS)
 
 
-def fit_cells(cells: Sums, states: np.ndarray, opens_contig: np.ndarray) -> Fit:
-    """Explain Poisson-like `cells`, (cells, windows), by `states`, (windows,)."""
-    choices = departure_choices(states.max(), COARSE_CHANGES)
-    scale = depth_scale(cells.expecting(rate(states)))
-    score, departed = np.empty(len(cells)), np.empty(len(cells))
-    for index in range(len(cells)):
-        cell = cells[index].expecting(scale[index])
-        path, score[index] = choices.best_path(cell, states, opens_contig)
-        departed[index] = cell.expected[path != 0].sum() / (cell.expected.sum() + TINY)
-    return Fit(score + cells.observed.sum(1, dtype=float) * np.log(scale), departed)
+@dataclass(frozen=True)
+class Cells:
+    """Poisson-like counts of cells on windows that divide the clones' segments."""
+
+    counts: Sums  # (cells, windows)
+    segment: np.ndarray  # (windows,)
+    opens_contig: np.ndarray  # (windows,)
+
+    def fit(self, states: np.ndarray, levels: np.ndarray | None = None) -> Fit:
+        """Explain the cells by a profile, (segments,). Where `levels` differ from `states`, they hold."""
+        usual = rate(states if levels is None else levels)
+        offered = rate(changed(states[:, None], COARSE_CHANGES))
+        choices = Choices.of(np.c_[usual, offered], np.r_[0, np.full(len(COARSE_CHANGES), EVENT_COST)])
+        scale = depth_scale(self.counts.expecting(usual[self.segment]))
+        score, departed, events = np.empty((3, len(scale)))
+        for index in range(len(scale)):
+            cell = self.counts[index].expecting(scale[index])
+            path, score[index] = choices.best_path(cell, self.segment, self.opens_contig)
+            departed[index] = cell.expected[path != 0].sum() / (cell.expected.sum() + TINY)
+            events[index] = np.count_nonzero(path[changes(path, self.opens_contig)])
+        return Fit(score + self.counts.observed.sum(1, dtype=float) * np.log(scale), departed, events)

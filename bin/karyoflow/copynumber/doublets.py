@@ -1,14 +1,18 @@
 """Libraries made from two nuclei, whose profile is the sum of two clones'."""
 
-import numpy as np
+from dataclasses import replace
 
-from karyoflow.copynumber.departures import fit_cells
+import numpy as np
+from scipy.special import xlogy
+
+from karyoflow.copynumber.departures import Cells
 from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.qc.coverage import TINY, Sums
 
 MIN_DOUBLET_SCORE = 25.0  # log odds; more than one private event could account for
 MAX_DOUBLET_DEPARTURE = 0.1  # the sum must fit, not merely fit less badly
+MAX_LEFT_OVER = 0.4  # of the best single clone's misfit beyond chance, for the same reason
 MAX_DOUBLET_SHARE = 0.15  # of a sample's cells; a larger group is a clone, whatever it looks like
 MAX_MISFIT = 0.2  # of the misfit of the best single clone; an ancestor half way between two leaves 0.5
 
@@ -21,7 +25,7 @@ def pair_sums(states: np.ndarray) -> np.ndarray:
 
 def summed_clones(profiles: Profiles, sizes: np.ndarray) -> np.ndarray:
     """Whether each clone is really a heap of doublets of larger ones, or of one and a normal cell."""
-    weight = profiles.lengths / profiles.lengths.sum()
+    weight = profiles.segments.lengths / profiles.segments.lengths.sum()
 
     def misfit(level: np.ndarray, states: np.ndarray) -> np.ndarray:
         root, roots = np.sqrt(level / (level @ weight)), np.sqrt(states / (states @ weight)[:, None])
@@ -40,21 +44,30 @@ def summed_clones(profiles: Profiles, sizes: np.ndarray) -> np.ndarray:
     return summed
 
 
-def doublet_fits(
-    cells: Sums, states: np.ndarray, single_score: np.ndarray, opens_contig: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's log odds of being two of the profiles in `states` rather than one, and that pair's states.
+def deviance(counts: Sums, states: np.ndarray) -> np.ndarray:
+    """Of Poisson-like (cells, segments) from each of (profiles, segments), at the cell's best depth."""
+    observed, rates = counts.observed.astype(float), rate(states).astype(float)
+    fragments = observed.sum(1, keepdims=True)
+    fitted = observed @ np.log(rates).T + xlogy(fragments, fragments / (counts.expected @ rates.T + TINY))
+    return 2 * (xlogy(observed, counts.ratio).sum(1, keepdims=True) - fitted)
 
-    `cells` is (cells, windows) and `states` is (profiles, windows). The pair is an index into `pair_sums`.
+
+def doublet_fits(cells: Cells, profiles: Profiles, single_score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's log odds of being two nuclei rather than one, and the ploidy of its likeliest two.
+
+    A normal cell may be one of them, or the only one, even if the sample has no such clone.
     """
-    pairs = pair_sums(states)
-    rates = rate(pairs).astype(float)
-    plain = cells.observed @ np.log(rates).T - cells.observed.sum(1, dtype=float)[:, None] * np.log(
-        cells.expected @ rates.T + TINY
+    singles = np.vstack([profiles.normal, profiles.states])
+    pairs = pair_sums(singles)
+    counts = cells.counts.merge(np.flatnonzero(np.diff(cells.segment, prepend=-1)))
+    pair_misfit, single_misfit = deviance(counts, pairs), deviance(counts, singles).min(1)
+    best = pair_misfit.argmin(1)
+    explained = pair_misfit.min(1) - len(profiles.segments) < MAX_LEFT_OVER * (
+        single_misfit - len(profiles.segments)
     )
-    best, odds = plain.argmax(1), np.zeros(len(cells))
-    for pair in np.unique(best):
-        rows = best == pair
-        fit = fit_cells(cells[rows], pairs[pair], opens_contig)
+    single_score, odds = np.maximum(single_score, cells.fit(profiles.normal).score), np.zeros(len(best))
+    for pair in np.unique(best[explained]):
+        rows = explained & (best == pair)
+        fit = replace(cells, counts=cells.counts[rows]).fit(pairs[pair])
         odds[rows] = np.where(fit.departed < MAX_DOUBLET_DEPARTURE, fit.score - single_score[rows], 0)
-    return odds.clip(0), best
+    return odds.clip(0), profiles.segments.autosomal_mean(pairs)[best]

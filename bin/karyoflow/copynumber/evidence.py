@@ -5,14 +5,17 @@ from typing import Self
 
 import numpy as np
 
+from karyoflow.copynumber.bias import WAVE_MARGIN
 from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.profiles import Profiles
+from karyoflow.copynumber.segments import Segments
 from karyoflow.qc import gc, noise
 from karyoflow.qc.cells import without_shared_bias
 from karyoflow.qc.coverage import TINY, Coverage, Sums
 from karyoflow.qc.grid import Grid
 
 WAVE_BP = 4_000_000  # a cell's own waves are as strong at this scale as at any
+MAX_WITNESSES = 40
 MIN_WINDOWS = 100  # enough to measure them
 
 
@@ -29,7 +32,11 @@ class Evidence:
         fine = np.maximum(noise.bin_dispersion(unbiased), 1)
         starts = grid.windows(max(1, min(grid.bins_in(WAVE_BP), len(grid) // MIN_WINDOWS)))
         broad = noise.window_dispersion(unbiased.by_window(starts), grid.opens_contig[starts])
-        return cls(coverage, fine.astype(np.float32), np.maximum(broad, fine).astype(np.float32))
+        return cls(
+            coverage,
+            fine.astype(np.float32),
+            (fine + WAVE_MARGIN * (broad - fine).clip(0)).astype(np.float32),
+        )
 
     @property
     def grid(self) -> Grid:
@@ -39,17 +46,21 @@ class Evidence:
         """Each group over each bin. A noisy cell counts for less."""
         return self.coverage.by_group(labels, 1 / self.fine)
 
-    def on_windows(self, profiles: Profiles, span_bp: int) -> tuple[np.ndarray, Sums]:
-        """The starts of windows that divide the segments, and each cell over them, free of shared bias."""
-        starts = self.grid.windows(self.grid.bins_in(span_bp), within=profiles.starts)
-        return starts, self.coverage.reweighted(profiles.bias).by_window(starts).discounted(
-            self.broad[:, None]
-        )
+    def witnesses(self, labels: np.ndarray) -> list[Coverage]:
+        """Some cells of each group, spread evenly over it."""
+        groups = (np.flatnonzero(labels == group) for group in range(labels.max() + 1))
+        return [self.coverage.of_cells(cells[:: len(cells) // MAX_WITNESSES + 1]) for cells in groups]
+
+    def on_windows(self, profiles: Profiles, span_bp: int) -> tuple[Segments, Sums]:
+        """Windows that divide the segments, and each cell over them, free of shared bias."""
+        starts = self.grid.windows(self.grid.bins_in(span_bp), within=profiles.segments.starts)
+        cells = self.coverage.reweighted(profiles.bias).by_window(starts)
+        return Segments(self.grid, starts), cells.discounted(self.broad[:, None])
 
     def with_gc_refitted(self, profiles: Profiles, clone: np.ndarray, trusted: np.ndarray) -> Self:
         """GC curves fitted over the `trusted` segments, now that each cell's `clone` gives its copy number."""
         coverage = self.coverage
-        segment = np.where(trusted, np.arange(len(trusted)), -1)[self.grid.labels(profiles.starts)]
+        segment = np.where(trusted, np.arange(len(trusted)), -1)[self.grid.labels(profiles.segments.starts)]
         exposure = rate(profiles.states) / profiles.ploidy[:, None] @ coverage.exposure(segment, len(trusted))
         curves = gc.fit_curves(gc.observed_by_stratum(coverage, segment >= 0), exposure[clone] + TINY)
         expectation = replace(coverage.expectation, curve=curves.astype(np.float32))

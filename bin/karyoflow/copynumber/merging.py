@@ -1,16 +1,34 @@
 """Which clones earn their place: those that explain their cells better than any other could."""
 
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
 import numpy as np
 from scipy.special import logsumexp
 
+from karyoflow.copynumber.breakpoints import min_event_bins
 from karyoflow.copynumber.profiles import Profiles
 
 CLONE_COST = 10.0  # log-likelihood of a further clone ...
-BREAKPOINT_COST = 4.0  # ... and of each breakpoint that sets it apart, since its cells chose them
+EVENT_COST = 8.0  # ... and of each event that sets it apart, since its own cells chose them
+# Where all cells differ, a few will agree. So a small clone must stand apart by more than its cells do.
+SMALL_CLONE, MIN_SEPARATION = 10, 2
+MIN_CLONE_CELLS, MIN_CLONE_SHARE = 3, 0.005  # fewer cells keep what they share as private events
+
+
+@dataclass(frozen=True)
+class Limits:
+    min_cells: int
+    clones: int | None  # as many as were asked for: removal stops there unless clones are empty or alike
+
+    @classmethod
+    def of(cls, n_cells: int, clones: int | None) -> Self:
+        return cls(max(MIN_CLONE_CELLS, int(MIN_CLONE_SHARE * n_cells)), clones)
 
 
 def mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each cell's posterior over clones with fitted shares, and the log-likelihood. Both from (cells, clones)."""
+    """The posterior of (cells, clones) under fitted shares of the clones, and the log-likelihood."""
     best = scores.max(1, keepdims=True)
     likelihood, shares = np.exp(scores - best), np.full(scores.shape[1], 1 / scores.shape[1])
     for _ in range(20):
@@ -19,36 +37,47 @@ def mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
     return posterior, float(logsumexp(scores, axis=1, b=shares).sum())
 
 
-def differing_breakpoints(states: np.ndarray, opens_contig: np.ndarray) -> np.ndarray:
-    """The number of steps in the difference of every two profiles: (clones, clones)."""
-    difference = states[:, None] - states
-    return np.where(opens_contig, difference != 0, np.diff(difference, prepend=0) != 0).sum(-1)
+def differences(profiles: Profiles, variable: np.ndarray) -> np.ndarray:
+    """The number of events between every two profiles, and their share of the genome: (2, clones, clones).
+
+    Variable amplicons do not count, nor does a bin or two, such as a lymphocyte's rearranged receptor.
+    """
+    segments = profiles.segments
+    apart = np.full((2, len(profiles), len(profiles)), np.inf)
+    for a, b in combinations(range(len(profiles)), 2):
+        difference = (profiles.states[a] - profiles.states[b]) * ~variable
+        first = segments.runs(difference)
+        lengths = np.add.reduceat(segments.lengths, first)
+        lengths = lengths[(difference[first] != 0) & (lengths >= min_event_bins(segments.grid))]
+        apart[:, a, b] = apart[:, b, a] = len(lengths), lengths.sum() / len(segments.grid)
+    return apart
 
 
 def supported_clones(
-    scores: np.ndarray, profiles: Profiles, ignored: np.ndarray, min_cells: int, wanted: int | None
+    scores: np.ndarray, departed: np.ndarray, profiles: Profiles, variable: np.ndarray, limits: Limits
 ) -> np.ndarray:
     """The clones that remain when the unsupported are removed one by one, the smallest first.
 
-    `scores` is (cells, clones). Differences in the `ignored` segments do not count. With `wanted`, removal
-    goes on until no more than so many are left, and stops there unless clones are empty or alike.
+    `scores`, and the share of the genome that private events cover in each, are (cells, clones).
     """
-    apart = differing_breakpoints(profiles.states * ~ignored, profiles.opens_contig).astype(float)
-    np.fill_diagonal(apart, np.inf)
+    events, distance = differences(profiles, variable)
     kept = np.arange(len(profiles))
     while len(kept) > 1:
         posterior, likelihood = mixture(scores[:, kept])
-        sizes = np.bincount(posterior.argmax(1), minlength=len(kept))
-        nearest = apart[np.ix_(kept, kept)].min(1)
+        best, pairs = kept[posterior.argmax(1)], np.ix_(kept, kept)
+        sizes = np.array([np.sum(best == clone) for clone in kept])
         gain = np.array([likelihood - mixture(scores[:, kept[kept != clone]])[1] for clone in kept])
-        surplus = gain - CLONE_COST - BREAKPOINT_COST * nearest
-        if wanted and len(kept) <= wanted:
-            failing = (sizes == 0) | (nearest == 0)
-        else:
-            failing = (surplus < 0) | (sizes < min_cells)
+        surplus = gain - CLONE_COST - EVENT_COST * events[pairs].min(1)
+        failing = (sizes == 0) | (events[pairs].min(1) == 0)
+        if not failing.any() and len(kept) > (limits.clones or 0):
+            scatter = np.array([np.median(departed[best == clone, clone]) for clone in kept])
+            blurred = distance[pairs] < MIN_SEPARATION * np.minimum.outer(scatter, scatter)
+            failing = (
+                (surplus < 0) | (sizes < limits.min_cells) | (blurred.any(axis=1) & (sizes < SMALL_CLONE))
+            )
         if failing.any():
             kept = np.delete(kept, np.where(failing, sizes, np.inf).argmin())
-        elif wanted and len(kept) > wanted:
+        elif limits.clones and len(kept) > limits.clones:
             kept = np.delete(kept, surplus.argmin())
         else:
             break

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from karyoflow.copynumber.bias import BiasPrior
+from karyoflow.copynumber.paths import rate
+from karyoflow.copynumber.segments import Segments
 from karyoflow.qc.coverage import TINY, Sums
 from karyoflow.qc.grid import Grid
 
@@ -13,34 +16,56 @@ SINGLE_X_LEVEL = 0.75
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Along the last axis."""
-    return np.quantile(
-        values, 0.5, axis=-1, weights=np.broadcast_to(weights, values.shape) + TINY, method="inverted_cdf"
-    )
+    weights = np.broadcast_to(weights, values.shape) + TINY
+    return np.quantile(values, 0.5, axis=-1, weights=weights, method="inverted_cdf")
 
 
-def unevenness(segments: Sums, starts: np.ndarray, grid: Grid) -> np.ndarray:
+def centred(counts: Sums, segments: Segments) -> Sums:
+    """(groups, segments) with each group's median autosomal ratio at 1."""
+    return counts.expecting(weighted_median(counts.ratio, segments.autosomal_lengths)[:, None] + TINY)
+
+
+def unevenness(counts: Sums, segments: Segments, prior: BiasPrior) -> np.ndarray:
     """The share of each group's autosomes that clearly leaves its median level."""
-    lengths = grid.lengths(starts) * grid.autosomal[starts]
-    flat = segments.expecting(weighted_median(segments.ratio, lengths)[:, None])
-    departure = np.abs(flat.ratio - 1)
-    uneven = (departure > FLAT_WITHIN) & (departure**2 * flat.expected > 9)
-    return uneven @ lengths / lengths.sum()
+    counts = centred(counts, segments)
+    departure = np.abs(counts.ratio - 1)
+    bound = np.maximum(FLAT_WITHIN, 3 * np.sqrt(prior.wave + prior.per_bin / segments.lengths))
+    return segments.autosomal_mean((departure > bound) & (departure**2 * counts.expected > 9))
 
 
-def donor_sex(segments: Sums, starts: np.ndarray, grid: Grid) -> str:
-    """Male if any group has a Y, or a flat one has a single X. A tumour alone may have lost either."""
+def flattest(counts: Sums, uneven: np.ndarray) -> int | None:
+    """The group that best shows the normal genome, if any does. A few cells are too easily flat."""
+    depth = counts.observed.sum(1)
+    flat = np.flatnonzero(uneven < MAX_UNEVEN_SHARE)
+    if not len(flat):
+        return None
+    flat = flat[depth[flat] >= 0.1 * depth[flat].max()]
+    return int(min(flat, key=lambda group: (uneven[group], -depth[group])))
 
-    def level(chosen: np.ndarray) -> np.ndarray:
-        return weighted_median(segments.ratio[:, chosen[starts]], grid.lengths(starts)[chosen[starts]])
 
-    x, y = grid.on("X") & ~grid.autosomal, grid.on("Y") & ~grid.autosomal
-    autosomes = level(grid.autosomal)
-    if y.any() and (level(y) > MIN_Y_LEVEL * autosomes).any():
+def inborn(states: np.ndarray, normal: np.ndarray, own: Sums, others: Sums, segments: Segments) -> np.ndarray:
+    """The segments of a flat group's events that the other cells show too: germline, or artefacts."""
+    shared = np.zeros(len(states), bool)
+    first, contig = segments.runs(states), segments.opens_contig.cumsum()
+    contrast = np.log((others.ratio + 0.02) / (own.ratio + 0.02))
+    for start, end in zip(first, [*first[1:], len(states)], strict=True):
+        flanks = [s for s in (start - 1, end) if 0 <= s < len(states) and contig[s] == contig[start]]
+        if flanks and states[start] != normal[start]:
+            inside = np.average(contrast[start:end], weights=own.expected[start:end] + TINY)
+            step = abs(np.log(rate(states[start]) / rate(normal[start])))
+            shared[start:end] = np.abs(inside - contrast[flanks]).min() < step / 2
+    return shared
+
+
+def donor_sex(counts: Sums, segments: Segments, flat: np.ndarray) -> str:
+    """Male if any group has a Y, or the flat ones have a single X. A tumour alone may have lost either."""
+    grid, ratio = segments.grid, centred(counts, segments).ratio
+    x, y = ((grid.on(name) & ~grid.autosomal)[segments.starts] * segments.lengths for name in "XY")
+    if y.any() and (weighted_median(ratio, y) > MIN_Y_LEVEL).any():
         return "male"
-    flat = unevenness(segments, starts, grid) < MAX_UNEVEN_SHARE
     if not (x.any() and flat.any()):
         return "unknown"
-    return "male" if (level(x) < SINGLE_X_LEVEL * autosomes)[flat].all() else "female"
+    return "male" if (weighted_median(ratio[flat], x) < SINGLE_X_LEVEL).all() else "female"
 
 
 def normal_states(sex: str, grid: Grid) -> np.ndarray:

@@ -55,9 +55,9 @@ def dividing_intervals(members: Sums, opens_contig: np.ndarray) -> np.ndarray:
     return interval_scores(cumulative, *np.array(chosen, int).reshape(-1, 2).T).T
 
 
-def separated_groups(scores: np.ndarray) -> np.ndarray:
+def separated_groups(scores: np.ndarray, at_most: int) -> np.ndarray:
     """Ward's groups of the rows of `scores`, joined until every two lie well apart."""
-    groups = fcluster(ward(scores), MAX_GROUPS, "maxclust")
+    groups = fcluster(ward(scores), at_most, "maxclust")
     while len(names := np.unique(groups)) > 1:
         centres = np.array([scores[groups == name].mean(0) for name in names])
         chance = scores.shape[1] / np.bincount(groups)[names]
@@ -77,7 +77,7 @@ def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np
     scores = dividing_intervals(members, opens_contig)
     if not scores.size:
         return np.zeros(len(members), int)
-    groups = separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE))
+    groups = separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE), MAX_GROUPS)
     sizes = np.bincount(groups)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
     return np.where(sizes >= min_cells, rank, 0)[groups]

@@ -36,7 +36,7 @@ def euploid_clones(profiles: Profiles) -> np.ndarray:
     """Whether each clone is a multiple of the normal genome, but for focal events that every clone has."""
     multiple = np.maximum(np.rint(profiles.ploidy / 2), 1)[:, None]
     differs = profiles.states != profiles.normal * multiple
-    everywhere = differs.all(axis=0) & (profiles.lengths * profiles.grid.bin_bp <= FOCAL_BP)
+    everywhere = differs.all(axis=0) & (profiles.segments.lengths_bp <= FOCAL_BP)
     return ~(differs & ~everywhere).any(axis=1)
 
 
@@ -71,7 +71,7 @@ def cell_table(calls: Calls) -> pd.DataFrame:
 
 def clone_table(calls: Calls, replicating: np.ndarray) -> pd.DataFrame:
     profiles = calls.clones.profiles
-    grid, euploid = profiles.grid, euploid_clones(profiles)
+    grid, euploid = profiles.segments.grid, euploid_clones(profiles)
     cells, in_s_phase = (
         np.bincount(calls.clone[rows & (calls.clone >= 0)], minlength=len(profiles))
         for rows in (~replicating, replicating)
@@ -147,11 +147,13 @@ def tree_and_event_tables(
             "cell": "",
             "cells": below["cells"].sum(),
         }
-        events += [event_row(event, below["ploidy"].mean(), profiles.grid) | carriers for event in found]
+        events += [
+            event_row(event, below["ploidy"].mean(), profiles.segments.grid) | carriers for event in found
+        ]
     for cell, profile in calls.cells.items():
         carrier = {"branch": "", "clones": "", "cell": cell_names[cell], "cells": 1}
         ploidy = profiles.ploidy[calls.clones.best[cell]]
-        events += [event_row(event, ploidy, profiles.grid) | carrier for event in profile.events]
+        events += [event_row(event, ploidy, profiles.segments.grid) | carrier for event in profile.events]
 
     table = pd.DataFrame(events, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)
     table.insert(0, "event", pd.Series([f"E{number + 1}" for number in table.index], dtype=object))

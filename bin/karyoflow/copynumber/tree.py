@@ -38,7 +38,7 @@ def shared_steps(a: Node, b: Node, profiles: Profiles) -> int:
     signs = []
     for node in (a, b):
         change = node.states - profiles.normal * (1 + node.doubled)
-        signs.append(np.sign(np.where(profiles.opens_contig, change, np.diff(change, prepend=0))))
+        signs.append(np.sign(np.where(profiles.segments.opens_contig, change, np.diff(change, prepend=0))))
     return int(((signs[0] == signs[1]) & (signs[0] != 0)).sum()) + (a.doubled and b.doubled)
 
 
@@ -85,9 +85,12 @@ def collapse(parent: Node) -> None:
 def branch_events(parent: Node, node: Node, profiles: Profiles) -> list[Event]:
     """What changed on a branch, after any doubling, with the confidence that the clones below lend it."""
     change = node.states - parent.in_frame_of(node).astype(int)
-    edges = np.r_[profiles.starts, len(profiles.grid)]
+    runs = profiles.segments.runs(node.states)
+    deepest = np.repeat(np.minimum.reduceat(change, runs), np.diff(runs, append=len(change)))
+    change = np.where((node.states == 0) & (change < 0), deepest, change)  # one deletion, whatever it took
+    edges = np.r_[profiles.segments.starts, len(profiles.segments.grid)]
     events = []
-    for first, last, step in intervals(change, profiles.opens_contig, profiles.lengths):
+    for first, last, step in intervals(change, profiles.segments.opens_contig, profiles.segments.lengths):
         below = np.s_[node.clones, first:last]
         counts, states, variance = (
             profiles.evidence[below],
@@ -95,7 +98,7 @@ def branch_events(parent: Node, node: Node, profiles: Profiles) -> list[Event]:
             profiles.bias_variance[below],
         )
         odds = log_likelihood(counts, states, variance) - log_likelihood(counts, states - step, variance)
-        copy_number = int(weighted_median(node.states[first:last], profiles.lengths[first:last]))
+        copy_number = int(weighted_median(node.states[first:last], profiles.segments.lengths[first:last]))
         events.append(
             Event(
                 edges[first], edges[last], step, copy_number, float(expit(odds.sum() - 2 * BREAKPOINT_COST))

@@ -91,6 +91,7 @@ def judge_cells(coverage: Coverage, gc: np.ndarray) -> CellQuality:
     rough = deep & (at_least > max_roughness)
 
     plausible = deep & (at_least > max_roughness / 2) & (roughness < MAX_REPLICATION_ROUGHNESS)
+    plausible &= grid.bin_bp <= ROUGHNESS_BP  # larger bins average the domains out
     regional_gc = np.add.reduceat(np.nan_to_num(gc), starts) / grid.lengths(starts)
     gc_steps = np.diff(regional_gc)[noise.neighbours(opens_contig)]
     timing = timing_correlation(noise.log_steps(windows, opens_contig), plausible & rough, gc_steps)

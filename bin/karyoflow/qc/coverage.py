@@ -65,6 +65,10 @@ class Coverage:
     def __len__(self) -> int:
         return len(self.counts)
 
+    def of_cells(self, cells: np.ndarray) -> Self:
+        hidden = None if self.hidden is None else self.hidden[cells]
+        return type(self)(self.counts[cells], self.expectation.subset(cells), self.grid, hidden)
+
     def reweighted(self, bias: np.ndarray) -> Self:
         """The same counts, with each bin's expectation multiplied by `bias`."""
         weight = (self.expectation.weight * bias).astype(np.float32)

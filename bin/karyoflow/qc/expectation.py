@@ -30,6 +30,10 @@ class Expectation:
         """The expectation that a part or a result holds."""
         return cls(obsm["gc_curve"], gc_strata(var["gc"].to_numpy()), var["weight"].to_numpy(np.float32))
 
+    @property
+    def knows_gc(self) -> bool:
+        return bool(self.stratum.any())
+
     def subset(self, cells: np.ndarray | slice = slice(None), bins: np.ndarray | slice = slice(None)) -> Self:
         return type(self)(self.curve[cells], self.stratum[bins], self.weight[bins])
 

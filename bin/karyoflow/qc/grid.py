@@ -10,6 +10,12 @@ import pandas as pd
 FOCAL_BP = 3_000_000  # the field's usual bound between focal and broad events
 
 
+def changes(values: np.ndarray, opens_contig: np.ndarray) -> np.ndarray:
+    """The places along the last axis where a contig begins or any of `values` changes."""
+    differs = np.atleast_2d(values[..., 1:] != values[..., :-1]).any(axis=0)
+    return np.flatnonzero(opens_contig | np.r_[True, differs])
+
+
 @dataclass(frozen=True)
 class Grid:
     """Bins in genome order. A partition of them is given as the first bin of each part: its `starts`."""
@@ -66,8 +72,7 @@ class Grid:
 
     def runs(self, values: np.ndarray) -> np.ndarray:
         """Starts of the stretches of a contig over which `values`, (..., bins), stay the same."""
-        changes = np.atleast_2d(values[..., 1:] != values[..., :-1]).any(axis=0)
-        return np.flatnonzero(self.opens_contig | np.r_[True, changes])
+        return changes(values, self.opens_contig)
 
     def spread(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """(..., parts) to (..., bins)."""

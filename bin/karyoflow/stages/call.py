@@ -13,7 +13,7 @@ from karyoflow.copynumber.normal import normal_states
 from karyoflow.io.parts import Parts, cell_blocks, write_part
 from karyoflow.options import Options
 from karyoflow.progress import log
-from karyoflow.qc.cells import DOUBLET
+from karyoflow.qc.cells import DOUBLET, NOISY
 from karyoflow.qc.grid import Grid
 from karyoflow.stages.loading import deep_cells, load_coverage, passing_cells, scatter
 
@@ -32,7 +32,10 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
         )
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]
     candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
-    calls = call_sample(coverage, candidates, replicating, given_ploidy, options.clones, options.cpus)
+    doubtful = obs["roughness"].to_numpy()[deep] > thresholds["roughness"]
+    calls = call_sample(
+        coverage, candidates, replicating, doubtful, given_ploidy, options.clones, options.cpus
+    )
 
     profiles, readable = calls.clones.profiles, ~var["masked"].to_numpy(bool)
     if options.clones and len(profiles) < options.clones:
@@ -41,7 +44,7 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     tree, events = tables.tree_and_event_tables(calls, clones, obs.index[deep])
     refitted = calls.evidence.coverage.reweighted(profiles.bias).expectation
     curves[deep] = refitted.curve
-    clone_states = profiles.grid.spread(profiles.states, profiles.starts).astype(np.int16)
+    clone_states = profiles.segments.spread(profiles.states).astype(np.int16)
     bins = {
         "weight": scatter(refitted.weight, readable, 0),
         "normal_state": normal_states(profiles.sex, Grid.of(var)),
@@ -73,8 +76,11 @@ def cell_columns(calls: Calls, obs: pd.DataFrame, deep: np.ndarray) -> pd.DataFr
     columns = called.reindex(obs.index)
     for name in ("is_euploid", "is_doublet", "private_events"):
         columns[name] = scatter(called[name].to_numpy(), deep, 0)
-    columns["qc_pass"] = obs["qc_pass"] & ~columns["is_doublet"]
-    columns["qc_reason"] = obs["qc_reason"].astype(str).mask(columns["is_doublet"], DOUBLET)
+    damaged = scatter(calls.damaged, deep, False)
+    columns["qc_pass"] = obs["qc_pass"] & ~columns["is_doublet"] & ~damaged
+    columns["qc_reason"] = (
+        obs["qc_reason"].astype(str).mask(columns["is_doublet"], DOUBLET).mask(damaged, NOISY)
+    )
     return columns
 
 

@@ -1,0 +1,132 @@
+"""From a sample's counts to denoised profiles, an embedding, and the evidence that they predict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from karyoflow.copynumber.departures import EVENT_COST, depth_scale
+from karyoflow.copynumber.evidence import Evidence
+from karyoflow.copynumber.paths import Choices
+from karyoflow.copynumber.segments import Segments
+from karyoflow.qc.coverage import TINY, Coverage, Sums
+from karyoflow.sctca.holdout import Holdout
+from karyoflow.sctca.network import Network, PublishedNetwork
+from karyoflow.sctca.prototypes import PrototypeNetwork
+from karyoflow.sctca.settings import Settings
+from karyoflow.sctca.training import Checkpoint, Tokens, Trainer
+from karyoflow.sctca.warm_start import components, find_structure, warm_start
+
+MIN_TOKEN_FRAGMENTS = 20  # in a typical cell; sparser tokens only cost time
+OWN_FACTORS = np.array([1, 0.05, 0.25, 0.5, 0.67, 0.78, 1.22, 1.35, 1.5, 2, 3, 5, 10, 30])
+EMBEDDING = 16
+
+
+@dataclass(frozen=True)
+class Denoised:
+    tokens: Segments
+    level: np.ndarray  # (cells, tokens), with a mean of 1 over each cell's bins
+    embedding: np.ndarray  # (cells, EMBEDDING)
+    steps: int
+    heldout_deviance: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A sample made ready for one network."""
+
+    network: Network
+    data: Tokens
+    tokens: Segments
+    bias: np.ndarray  # (bins,)
+    depth: np.ndarray  # (cells,) the factor on each cell's expectation in `data`
+
+
+def prepare(evidence: Evidence, holdout: Holdout, settings: Settings, seed: int) -> Problem:
+    coverage, grid, dispersion = evidence.coverage, evidence.grid, evidence.fine
+    segments, bias = Segments(grid, np.flatnonzero(grid.opens_contig)), np.ones(len(grid))
+    if settings.prototypes:
+        segments, bias = find_structure(coverage, evidence.broad, settings.prototypes, seed)
+    per_bin = float(np.median(coverage.counts[:64].mean(1))) + TINY
+    width = (
+        max(len(grid) // settings.tokens, settings.folds, round(MIN_TOKEN_FRAGMENTS / per_bin))
+        if settings.tokens
+        else 1
+    )
+    tokens = Segments(grid, grid.windows(width, within=segments.starts))
+
+    token = grid.labels(tokens.starts)
+    fold = np.arange(len(grid)) % settings.folds
+    sums = coverage.reweighted(bias).by_label(fold * len(tokens) + token, settings.folds * len(tokens))
+    depth = sums.total(axis=1).ratio[:, None]
+    sums = sums.expecting(depth).discounted(dispersion[:, None] if settings.prototypes else 1)
+    visible = Sums(*(x.reshape(len(x), settings.folds, -1) for x in (sums.observed, sums.expected)))
+    hidden = holdout.by_token(token, bias, (len(coverage), len(tokens))).expecting(depth)
+
+    torch.manual_seed(seed)
+    contig, unit = grid.contig[tokens.starts], float(visible.observed.sum(1).mean())
+    if not settings.prototypes:
+        return Problem(
+            PublishedNetwork(contig, unit, settings),
+            Tokens(visible, hidden, np.zeros(len(coverage), int)),
+            tokens,
+            bias,
+            depth[:, 0],
+        )
+    start = warm_start(
+        visible.total(axis=1), segments.at(tokens.starts), settings.prototypes, settings.latent, seed
+    )
+    return Problem(
+        PrototypeNetwork(contig, unit, settings, start),
+        Tokens(visible, hidden, start.groups),
+        tokens,
+        bias,
+        depth[:, 0],
+    )
+
+
+def with_own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndarray:
+    """`level`, rescaled wherever a cell's Poisson-like counts clearly depart from it. All are (cells, tokens)."""
+    choices, base = Choices.of(OWN_FACTORS, EVENT_COST * (OWN_FACTORS != 1)), np.zeros(len(tokens), int)
+    cells = cells.expecting(level)
+    cells = cells.expecting(depth_scale(cells)[:, None])
+    factors = np.ones_like(level)
+    for index in range(len(cells)):
+        path, _ = choices.best_path(cells[index], base, tokens.opens_contig)
+        runs = tokens.runs(path)
+        measured = np.where(path[runs] == 0, 1, cells[index].merge(runs).ratio)
+        factors[index] = np.repeat(measured, np.diff(runs, append=len(path)))
+    return level * factors
+
+
+def embed(level: np.ndarray, typical: Sums, seed: int) -> np.ndarray:
+    """Principal components of decoded profiles, in standard errors of a `typical` cell, (tokens,)."""
+    scores = 2 * np.sqrt(level * typical.expected / np.maximum(typical.ratio, 1))
+    scores -= scores.mean(0)
+    return (scores @ components(scores, EMBEDDING, seed)).astype(np.float32)
+
+
+def denoise_counts(
+    coverage: Coverage,
+    settings: Settings,
+    seed: int,
+    device: torch.device,
+    checkpoint: Checkpoint | None = None,
+) -> Denoised:
+    """Denoise every cell of `coverage`, whose counts are consumed."""
+    holdout, coverage = Holdout.hide(coverage, np.random.default_rng(seed))
+    evidence = Evidence.measure(coverage, np.ones(len(coverage), bool))
+    problem = prepare(evidence, holdout, settings, seed)
+    trainer = Trainer(problem.network, problem.data, seed, device)
+    steps = trainer.train(checkpoint)
+
+    level, tokens, cells = trainer.predict(), problem.tokens, problem.data.visible.total(axis=1)
+    embedding = embed(level, cells.total().discounted(len(cells)), seed)
+    if settings.own_events:
+        level = with_own_events(level, cells.discounted((evidence.broad / evidence.fine)[:, None]), tokens)
+
+    token = tokens.at(holdout.bins)
+    scale = cells.expecting(level).total(axis=1).ratio * problem.depth
+    predicted = level[holdout.cells, token] * scale[holdout.cells] * problem.bias[holdout.bins]
+    level /= np.average(level, axis=1, weights=tokens.lengths, keepdims=True).astype(np.float32)
+    return Denoised(tokens, level, embedding, steps, holdout.compare(coverage, predicted))

@@ -1,0 +1,87 @@
+"""The default network: the latent mixes piecewise-constant profiles, and gates let a cell depart from them."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from karyoflow.sctca.layers import upsampling
+from karyoflow.sctca.network import TINY, Network, mixed_precision
+from karyoflow.sctca.settings import Settings
+from karyoflow.sctca.warm_start import WarmStart
+
+REACHES = (
+    2,
+    1_000_000,
+)  # tokens to each side, within its segment, over which a cell may follow its own counts
+CLOSED = 4.0  # log odds at the start that a cell stays with its profile
+LATENT_PACE = 0.1  # the projection is nearly right, so the encoder corrects it gently
+
+
+def root_scores(observed: Tensor, expected: Tensor) -> Tensor:
+    return 2 * ((observed + 0.375).sqrt() - (expected + 0.375).sqrt())
+
+
+class PrototypeNetwork(Network):
+    """Starts as the warm start's projection and groups, with the gates closed."""
+
+    mean_level: Tensor
+    projection: Tensor
+    in_segment: Tensor
+    bounds: Tensor
+
+    def __init__(self, contig: np.ndarray, unit: float, settings: Settings, start: WarmStart) -> None:
+        super().__init__(contig, 2 + len(REACHES), unit, settings)
+        token, segment, reach = np.arange(len(contig)), start.segment, np.array(REACHES)[:, None]
+        low = np.maximum(token - reach, np.searchsorted(segment, segment))
+        high = np.minimum(token + reach + 1, np.searchsorted(segment, segment, "right"))
+        self.register_buffer("bounds", torch.tensor(np.array([low, high])))
+        self.register_buffer("in_segment", functional.one_hot(torch.tensor(segment)).T.float())
+        self.register_buffer("mean_level", torch.tensor(start.mean_level).float())
+        self.register_buffer("projection", torch.tensor(start.projection).float())
+
+        self.centres = nn.Parameter(torch.tensor(start.centres).float())
+        self.log_shares = nn.Parameter(torch.tensor(np.bincount(start.groups)).log())
+        self.log_levels = nn.Parameter(torch.tensor(start.levels).float().log())
+        self.log_spread = nn.Parameter(torch.full((len(contig),), unit).log() / 2)
+        channels = settings.channels
+        self.widen = nn.Sequential(
+            upsampling(channels // 4, channels // 2, self.contig[::4]),
+            nn.LeakyReLU(),
+            upsampling(channels // 2, channels, self.contig[::2]),
+        )
+        self.gates = nn.Sequential(nn.LeakyReLU(), upsampling(channels, len(REACHES), self.contig))
+        for weights in self.to_latent.parameters():
+            nn.init.zeros_(weights)
+
+    def profile(self, latent: Tensor, depth: Tensor) -> Tensor:
+        """The mixture of prototypes at `latent`: sharper for a cell of greater relative `depth`."""
+        distance = (latent[:, None] - self.centres).square().sum(2)
+        shares = (self.log_shares - 0.5 * depth * distance).softmax(1)
+        return shares @ self.log_levels.exp() @ self.in_segment
+
+    def nearby(self, values: Tensor) -> Tensor:
+        """Sums of (cells, tokens) within each reach: (cells, reaches, tokens)."""
+        low, high = functional.pad(values.cumsum(1), (1, 0))[:, self.bounds].unbind(1)
+        return (high - low).clamp(min=0)
+
+    def forward(self, observed: Tensor, expected: Tensor) -> tuple[Tensor, Tensor]:
+        usual = expected * self.mean_level
+        depth = usual.mean(1, keepdim=True) / self.unit
+        scores = root_scores(observed, usual)
+        latent = scores * depth.rsqrt() @ self.projection
+        with torch.no_grad():
+            fitted = expected * self.profile(latent, depth)
+            around = root_scores(self.nearby(observed), self.nearby(fitted))
+            inputs = torch.cat([scores[:, None], root_scores(observed, fitted)[:, None], around], dim=1)
+            own = (self.nearby(observed) + 0.5) / (self.nearby(expected) + TINY + 0.5)
+
+        with mixed_precision(inputs):
+            fine = self.stem(self.with_gaps(inputs.div(2).asinh()))
+            coarse = self.layers(fine)
+            correction, gates = self.to_latent(coarse.flatten(1)), self.gates(fine + self.widen(coarse))
+        level = self.profile(latent + LATENT_PACE * correction.float(), depth)
+        if self.settings.own_events:
+            shares = functional.pad(self.without_gaps(gates), (0, 0, 1, 0), value=CLOSED).softmax(1)
+            level = (shares * torch.cat([level[:, None], own], dim=1)).sum(1)
+        return level, self.log_spread.exp()

@@ -1,0 +1,104 @@
+"""What linear algebra can say before training: groups of like cells, their breakpoints and shared bias."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from karyoflow.copynumber import normal
+from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
+from karyoflow.copynumber.breakpoints import find_breakpoints
+from karyoflow.copynumber.segments import Segments
+from karyoflow.copynumber.splitting import separated_groups
+from karyoflow.qc.coverage import TINY, Coverage, Sums, membership
+
+FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # for the first look, before any breakpoint is known
+MAX_SCORE = 8.0  # standard errors; an amplicon must not fill every component
+MIN_GROUP = 3  # fewer cells have private events, not a profile
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    groups: np.ndarray  # (cells,)
+    mean_level: np.ndarray  # (tokens,)
+    projection: np.ndarray  # (tokens, latent): from standard scores
+    centres: np.ndarray  # (groups, latent)
+    levels: np.ndarray  # (groups, segments)
+    segment: np.ndarray  # (tokens,)
+
+
+def standard_scores(cells: Sums) -> np.ndarray:
+    """Poisson-like (cells, windows) against the mean of all cells, scaled as if all had the mean depth."""
+    usual = cells.expected * cells.total().ratio
+    depth = usual.sum(1, keepdims=True) + TINY
+    return 2 * (np.sqrt(cells.observed + 0.375) - np.sqrt(usual + 0.375)) * np.sqrt(depth.mean() / depth)
+
+
+def components(scores: np.ndarray, rank: int, seed: int) -> np.ndarray:
+    """The leading right singular vectors, (windows, rank), with zeros for those that do not exist."""
+    vectors = randomized_svd(scores, min(rank, *scores.shape), n_iter=4, random_state=seed)[2].T
+    return np.pad(vectors, ((0, 0), (0, rank - vectors.shape[1])))
+
+
+def group_cells(cells: Sums, at_most: int, seed: int) -> np.ndarray:
+    """Groups 0, 1, ... of like cells. A cell too unlike any joins the nearest group."""
+    if len(cells) < 2 * MIN_GROUP:
+        return np.zeros(len(cells), int)
+    scores = standard_scores(cells)
+    scores = scores.clip(-MAX_SCORE, MAX_SCORE) if scores.shape[1] > FIRST_WINDOWS / 2 else scores
+    places = scores @ components(scores, at_most, seed)
+    groups = separated_groups(places, at_most)
+    names = np.flatnonzero(np.bincount(groups) >= min(MIN_GROUP, np.bincount(groups).max()))
+    centres = np.array([places[groups == name].mean(0) for name in names])
+    nearest = ((centres**2).sum(1) - 2 * places @ centres.T).argmin(1)
+    return np.unique(nearest, return_inverse=True)[1]
+
+
+def broad_bias(counts: Sums, segments: Segments, prior: BiasPrior) -> np.ndarray:
+    """Each segment's shared bias, as the flat groups of (groups, segments) show it. 1 if there are none."""
+    flat = normal.unevenness(counts, segments, prior) < normal.MAX_UNEVEN_SHARE
+    if not flat.any():
+        return np.ones(len(segments))
+    copies = normal.normal_states(normal.donor_sex(counts, segments, flat), segments.grid)[segments.starts]
+    counts = normal.centred(counts[flat], segments).expecting(copies / 2)
+    level, expected = normal.weighted_median(counts.ratio.T, counts.expected.T), counts.expected.sum(0)
+    variance = prior.variance(segments.lengths)
+    plausible = (level - 1) ** 2 < 16 * (variance + 1 / (expected + TINY))
+    return np.where(plausible, shrunken_ratio(Sums(level * expected, expected), variance), 1)
+
+
+def find_structure(
+    coverage: Coverage, dispersion: np.ndarray, at_most: int, seed: int
+) -> tuple[Segments, np.ndarray]:
+    """The segments that groups of like cells share, and each bin's shared bias.
+
+    Cells are grouped on a coarse grid, and again on the segments that this gives, where focal events count.
+    """
+    grid = coverage.grid
+    width = max(
+        len(grid) // FIRST_WINDOWS, int(np.ceil(MIN_WINDOW_FRAGMENTS / (coverage.counts[:64].mean() + TINY)))
+    )
+    starts = grid.windows(width)
+    for _ in range(2):
+        groups = group_cells(coverage.by_window(starts).discounted(dispersion[:, None]), at_most, seed)
+        pooled = coverage.by_group(groups, 1 / dispersion)
+        pooled = pooled.expecting(pooled.total(axis=1).ratio[:, None])
+        prior = BiasPrior.measure(pooled.total(), grid, coverage.expectation.knows_gc)
+        segments = find_breakpoints(pooled, grid, prior, BiasPrior.of_each(pooled, grid))
+        starts = segments.starts
+    broad = broad_bias(pooled.merge(segments.starts), segments, prior)
+    return segments, bias_within(pooled, segments, prior) * segments.spread(broad)
+
+
+def warm_start(tokens: Sums, segment: np.ndarray, prototypes: int, latent: int, seed: int) -> WarmStart:
+    """From Poisson-like (cells, tokens), and the segment of each token."""
+    segments = tokens.merge(np.flatnonzero(np.diff(segment, prepend=-1)))
+    groups = group_cells(segments, prototypes, seed)
+    adder = membership(groups, groups.max() + 1)
+    pooled = Sums(adder @ segments.observed, adder @ segments.expected)
+    levels = (pooled.observed + segments.total().ratio + 0.01) / (pooled.expected + 1)
+
+    scores = standard_scores(tokens)
+    mean_scores = adder @ scores / adder.sum(1)[:, None]
+    projection = components(adder @ scores / np.sqrt(adder.sum(1))[:, None], latent, seed)
+    return WarmStart(groups, tokens.total().ratio, projection, mean_scores @ projection, levels, segment)

@@ -1,0 +1,72 @@
+"""scTCA: the denoised matrix and the cells' embedding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from karyoflow.device import choose_device
+from karyoflow.io.atomic import atomic
+from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.options import Options
+from karyoflow.progress import log
+from karyoflow.sctca.denoising import Denoised, denoise_counts
+from karyoflow.sctca.settings import named_settings
+from karyoflow.sctca.training import Diverged
+from karyoflow.stages.loading import load_coverage, passing_cells, scatter
+
+MIN_TRAINING_CELLS = 20  # fewer would only be memorised
+
+
+@dataclass(frozen=True)
+class CheckpointFile:
+    path: Path
+
+    def load(self) -> dict[str, Any] | None:
+        return torch.load(self.path, map_location="cpu") if self.path.exists() else None
+
+    def save(self, state: dict[str, Any]) -> None:
+        with atomic(self.path) as draft, draft.open("wb") as file:
+            torch.save(state, file)
+
+
+def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:
+    device = choose_device(options.device)
+    with Parts(*parts) as sample:
+        passed, readable = passing_cells(sample), ~sample.var["masked"].to_numpy(bool)
+        coverage = load_coverage(sample, passed)
+    settings, skipped = named_settings(options.sctca_preset, options.sctca_variant), ""
+    if passed.sum() < MIN_TRAINING_CELLS:
+        settings = replace(named_settings("default", "full"), steps=0)
+        skipped = f"scTCA was not trained: it needs {MIN_TRAINING_CELLS} cells and {passed.sum()} passed QC."
+
+    checkpoint = CheckpointFile(out.with_suffix(".checkpoint"))
+    with write_part(out, options.cpus) as part:
+        try:
+            result = denoise_counts(coverage, settings, options.seed, device, checkpoint)
+        except Diverged as error:
+            log.warning("%s Its output is left out, and clones are sought in the raw counts alone.", error)
+            part.add(uns={"denoise": {"device": device.type, "steps": 0, "skipped": str(error)}})
+        else:
+            about = {
+                "device": device.type,
+                "steps": result.steps,
+                "skipped": skipped,
+                "heldout_deviance": result.heldout_deviance,
+            }
+            part.add(obsm={"X_sctca": scatter(result.embedding, passed)}, uns={"denoise": about})
+            part.add_matrix(
+                "denoised", (len(passed), len(readable)), np.float32, layer(result, passed, readable)
+            )
+    checkpoint.path.unlink(missing_ok=True)
+
+
+def layer(result: Denoised, passed: np.ndarray, readable: np.ndarray) -> Iterator[np.ndarray]:
+    """The denoised profiles on every bin, a block of cells at a time."""
+    level = scatter(np.c_[result.level, np.full(len(result.level), np.nan, np.float32)], passed)
+    token = scatter(result.tokens.spread(np.arange(len(result.tokens))), readable, -1)
+    for rows in cell_blocks(len(passed)):
+        yield level[rows].take(token, axis=1)
