@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from karyoflow.counting.cells import FNV_OFFSET, FNV_PRIME
 from karyoflow.counting.duplicates import SCATTER
@@ -57,8 +58,8 @@ def grown(array: np.ndarray, rows: int) -> np.ndarray:
     return larger
 
 
-@njit(cache=True, nogil=True)
-def find_slot(slots: np.ndarray, hashes: np.ndarray, code: np.uint64) -> int:
+@register_jitable
+def find_slot(slots: np.ndarray, hashes: np.ndarray, code: np.uint64) -> np.int64:
     """The slot that holds the hash `code`, or the free one where it belongs."""
     slot = np.int64(code * SCATTER >> np.uint64(32)) & (len(slots) - 1)
     while slots[slot] and hashes[slots[slot]] != code:

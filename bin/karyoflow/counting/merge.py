@@ -29,6 +29,8 @@ class Library:
 
 def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None, n_bins: int) -> Library:
     """Cells are those `listed`, or else those of the header, or else those that stand out by their reads."""
+    if len({region.summary.is_indexed for region in regions}) > 1:
+        raise InputError(f"{name}: its index came or went between counting tasks. Count all of it again.")
     hashes = [region["hashes"][1:] for region in regions]
     distinct, numbers = np.unique(np.concatenate(hashes), return_inverse=True)
     places = np.split(numbers, np.cumsum([len(part) for part in hashes])[:-1])  # in `distinct`, by region

@@ -43,8 +43,8 @@ def is_alignment(origin: str) -> bool:
 
 
 @contextmanager
-def open_whole(path: Path) -> Iterator[tuple[IO[bytes], bool]]:
-    """Open a file that ends properly, and say whether it is CRAM. Damage found later names it too."""
+def open_alignments(path: Path, *, whole: bool = True) -> Iterator[tuple[IO[bytes], bool]]:
+    """Open a file and say whether it is CRAM. Damage, also if it is found later, names the file."""
     with reading(path), path.open("rb") as stream:
         magic = stream.read(4)
         is_cram = magic == b"CRAM"
@@ -53,7 +53,7 @@ def open_whole(path: Path) -> Iterator[tuple[IO[bytes], bool]]:
             raise InputError(f"{path}: {found}. Give aligned reads; `samtools view -b` converts SAM.")
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - TAIL_BYTES))
         tail = stream.read()
-        if not (CRAM_EOF in tail if is_cram else tail.endswith(EOF_BLOCK)):
+        if whole and not (CRAM_EOF in tail if is_cram else tail.endswith(EOF_BLOCK)):
             raise InputError(f"{path}: truncated (no end-of-file marker). Copy or make the file again.")
         stream.seek(0)
         try:
@@ -62,9 +62,9 @@ def open_whole(path: Path) -> Iterator[tuple[IO[bytes], bool]]:
             raise InputError(f"{path}: damaged ({error}). Copy or make it and its index again.") from error
 
 
-def read_header(path: Path) -> Header:
-    """The header of a file that is not truncated."""
-    with open_whole(path) as (stream, is_cram):
+def read_header(path: Path, *, whole: bool = True) -> Header:
+    """A file's header. With `whole`, a truncated file is refused."""
+    with open_alignments(path, whole=whole) as (stream, is_cram):
         if not is_cram:
             return split_header(inflate(stream, read_bytes=MAX_BLOCK_BYTES // 8))[0]
         import pysam
@@ -82,7 +82,7 @@ def open_records(
     path: Path, threads: int = 1, index: Path | None = None, contigs: Collection[str] = ()
 ) -> Iterator[tuple[Header, Runs]]:
     """The header and the records' bytes: all of them or, given an index, those of `contigs`."""
-    with open_whole(path) as (stream, is_cram):
+    with open_alignments(path) as (stream, is_cram):
         if is_cram:
             with cram_as_bam(path, threads, index, contigs) as converted:
                 yield split_header(inflate(converted))

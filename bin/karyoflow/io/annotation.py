@@ -47,10 +47,13 @@ def gc_where_known(strong: np.ndarray, known: np.ndarray, width: np.ndarray) -> 
 
 def as_fraction(values: np.ndarray, source: object) -> np.ndarray:
     """Fractions, whether `values` are fractions or percentages."""
-    highest = np.nanmax(values, initial=0).round(3)
-    if highest > 100:
-        raise InputError(f"{source}: has values up to {highest:g}. Expected fractions or percentages.")
-    return np.minimum(values / 100 if highest > 1 else values, 1)
+    positive = values[values > 0].round(3)
+    whole = 100 if len(positive) and np.median(positive) > 1 else 1
+    if (highest := positive.max(initial=0)) > whole:
+        raise InputError(
+            f"{source}: has values up to {highest:g}. Give all as fractions or all as percentages."
+        )
+    return np.minimum(values / whole, 1)
 
 
 class ContigFinder:

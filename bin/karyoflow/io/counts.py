@@ -22,6 +22,7 @@ class Summary:
     first_source: int
     deduplicated: list[bool] = field(default_factory=list)  # for each cell of a batch of cells
     marked: list[bool] = field(default_factory=list)  # for each lane of a region: it marks duplicates
+    is_indexed: bool = False  # if not, the first region holds the whole library
     header_cells: list[str] = field(default_factory=list)
     tag: str = ""
 

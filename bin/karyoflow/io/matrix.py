@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from karyoflow.errors import InputError
 from karyoflow.io.annotation import as_fraction
@@ -20,6 +22,8 @@ from karyoflow.io.text import TableHeader, reading
 from karyoflow.limits import check_size
 
 BIN_SIZE_LINE = re.compile(r"bin[ _]?size\W*(\d+)", re.IGNORECASE)
+# The characters that SAM allows, and not a spreadsheet's row of totals.
+CONTIG_NAME = re.compile(r"(?!(?i:total|sum|mean|average)$)[\w!#$%&+./:;?@^|~-][\w!#$%&*+./:;=?@^|~-]*")
 STEADY_SHARE = 0.9  # copy numbers repeat from bin to bin; counts above 0 do so a third of the time at most
 STEADY_VALUES = 1_000  # fewer prove nothing
 ANNDATA_CELLS = 256  # read at once
@@ -39,7 +43,7 @@ def read_matrix(path: Path, contigs: str | None = None) -> Matrix:
     else:
         header = matrix_header(path)
         columns = roles(header.keys)
-        read = read_long if {"cell", "reads"} <= columns.keys() else read_wide
+        read = read_long if {"cell", "reads", "start"} <= columns.keys() else read_wide
         cells, table, counts = read(path, header, columns)
     check_cells(path, cells)
     check_raw(path, counts)
@@ -54,20 +58,23 @@ def read_wide(
     """A row for each bin and a column for each cell."""
     text = {role: place for role, place in columns.items() if role in BIN_COLUMNS}
     places = [place for place, name in enumerate(header.names) if name and place not in text.values()]
-    check_size(path, len(places), 1)
+    cells = [header.names[place] for place in places]
+    if not cells:
+        raise InputError(f"{path}: no cells. Expected a named column for each, after the bins' columns.")
+    check_size(path, len(cells), 1)
     tables, blocks = [], []
     for table, block in read_table(path, header, text, places):
         tables.append(table)
         blocks.append(block)
         check_size(path, len(places), sum(map(len, tables)))
-    table = pd.concat(tables, ignore_index=True)
+    table = pa.concat_tables(tables).to_pandas(types_mapper=pd.ArrowDtype)
     if "start" not in table:  # scTCA: a bin's position is its row within the contig
         found = BIN_SIZE_LINE.search("".join(header.preamble))
         if not found:
             raise InputError(f"{path}: has no start and end columns. Add them, or a line '#bin size = N'.")
         table["start"] = table.groupby("chr").cumcount() * int(found[1])
         table["end"] = table["start"] + int(found[1])
-    return [header.names[place] for place in places], table, np.concatenate(blocks, axis=1)
+    return cells, table, np.concatenate(blocks, axis=1)
 
 
 def read_long(
@@ -78,8 +85,8 @@ def read_long(
     cells: dict[str, int] = {}
     bins: dict[str, int] = {}
     tables, entries = [], []
-    for table, block in read_table(path, header, text, [columns["reads"]]):
-        known = len(bins)
+    for rows, block in read_table(path, header, text, [columns["reads"]]):
+        table, known = rows.to_pandas(types_mapper=pd.ArrowDtype), len(bins)
         cell, bin_ = number(table["cell"], cells), number(table["chr"] + ":" + table["start"], bins)
         numbers, first = np.unique(bin_, return_index=True)
         tables.append(table.iloc[first[numbers >= known]])
@@ -91,7 +98,7 @@ def read_long(
         counts[cell, bin_], given[cell, bin_] = reads, True
     n_rows = sum(len(reads) for *_, reads in entries)
     if n_rows != counts.size or not given.all():
-        short = [name for name, whole in zip(cells, given.all(axis=1), strict=True) if not whole]
+        short = np.array(list(cells))[~given.all(axis=1)]
         raise InputError(
             f"{path}: {n_rows:,} rows for {len(cells):,} cells and {len(bins):,} bins (cells that lack bins: "
             f"{some(short)}). Every cell needs every bin once; check that the file is whole."
@@ -113,24 +120,26 @@ def read_anndata(path: Path) -> tuple[list[str], pd.DataFrame, np.ndarray]:
     with reading(path), h5py.File(path, locking=False) as file:
         var = read_elem(file["var"]) if {"X", "obs", "var"} <= file.keys() else pd.DataFrame()
         columns = roles([name.casefold() for name in var])
-        if not {"chr", "start", "end"} <= columns.keys():
+        if not ({"chr", "start", "end"} <= columns.keys() and len(read_elem(file["obs"]))):
             raise InputError(f"{path}: expected AnnData with raw counts in X, and chr, start and end in var.")
         cells = [str(name) for name in read_elem(file["obs"]).index]
         check_size(path, len(cells), len(var))
+
+        def locate(first: int, cell: int, row: int) -> tuple[str, str]:
+            return cells[first + cell], var.index[row]
+
         is_dense = isinstance(file["X"], h5py.Dataset)
         stored = file["X"] if is_dense else sparse_dataset(file["X"])
-        blocks = [np.empty((0, len(var)), np.uint8)]
+        blocks = []
         for first in range(0, len(cells), ANNDATA_CELLS):
             rows = slice(first, min(first + ANNDATA_CELLS, len(cells)))
             values = stored[rows] if is_dense else stored[rows].toarray()
-            blocks.append(as_counts(path, values, cells[rows], var.index))
+            blocks.append(as_counts(path, values, partial(locate, first)))
     table = pd.DataFrame({role: var.iloc[:, place] for role, place in columns.items()})
     return cells, table.astype({"chr": str}), np.concatenate(blocks)
 
 
 def check_cells(path: Path, cells: list[str]) -> None:
-    if not cells:
-        raise InputError(f"{path}: no cells. Expected a named column for each, after the bins' columns.")
     if repeated := [name for name, times in Counter(cells).items() if times > 1]:
         raise InputError(f"{path}: more than one cell is named {some(repeated)}. Give each its own name.")
     if unfit := [name for name in cells if not name or CONTROL.search(name)]:
@@ -153,6 +162,8 @@ def as_bins(path: Path, table: pd.DataFrame, contigs: str | None) -> tuple[Bins,
     if not 0 < len(table) <= MAX_BINS:
         raise InputError(f"{path}: has {len(table):,} bins. Expected from 1 to {MAX_BINS:,}.")
     present = table["chr"].unique().tolist()
+    if unfit := [name for name in present if not CONTIG_NAME.fullmatch(name)]:
+        raise InputError(f"{path}: {some(unfit)} cannot be a contig. Correct or remove these rows.")
     names = chosen_contigs(contigs, present, path) if contigs else genome_order(present)
     contig = pd.Index(names).get_indexer(table["chr"])
     values = {role: numbers(path, table, role) for role in ("start", "end", "gc", "map")}
@@ -174,7 +185,9 @@ def numbers(path: Path, table: Mapping[str, pd.Series], role: str) -> np.ndarray
     column = table[role]
     if not pd.api.types.is_numeric_dtype(column):
         is_position = role in ("start", "end")  # a comma groups thousands there, and marks decimals elsewhere
-        column = column.astype("string[pyarrow]").str.replace(",", "" if is_position else ".", regex=False)
+        column = column.astype(pd.ArrowDtype(pa.string())).str.replace(
+            ",", "" if is_position else ".", regex=False
+        )
         column = column.mask(column.str.lower().isin(MISSING))
     try:
         return column.astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
@@ -189,8 +202,7 @@ def coordinates(
     gap = np.where(contig[1:] == contig[:-1], start[1:] - end[:-1], np.inf)
     is_one_based = (gap == 1).any() and not (gap == 0).any() and start.min() > 0
     faults = {
-        "has no contig, or is not a span of whole bases": (contig == "")
-        | ~((start >= 0) & (start < end + is_one_based) & (end < 2**40))
+        "is not a span of whole bases": ~((start >= 0) & (start < end + is_one_based) & (end < 2**40))
         | (start != np.floor(start))
         | (end != np.floor(end)),
         "repeats or overlaps the bin before it": np.append(False, gap < 0),

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from karyoflow.io.alignments import Runs
 from karyoflow.io.bgzf import DamageError
 
 FIXED_BYTES = 36  # a record's size and fixed fields; its name follows
 MAX_RECORD_BYTES = 1 << 27  # thirty times the longest read sequenced
+SIGN = 1 << 31
 REVERSE = 0x10
 CLIPS = 0b000110000  # CIGAR operations as bits: S, H
 ON_REFERENCE = 0b110001101  # M, D, N, =, X
@@ -58,17 +60,18 @@ def read_records(runs: Runs, n_contigs: int) -> Iterator[Records]:
         raise DamageError("a record is cut short")
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def uint16(content: np.ndarray, at: int) -> int:
-    return np.int64(content[np.uint64(at)]) | np.int64(content[np.uint64(at + 1)]) << 8
+    """Unsigned indices spare numba its test for negative ones."""
+    return content[np.uint64(at)] | content[np.uint64(at + 1)] << 8
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def int32(content: np.ndarray, at: int) -> int:
-    return np.int64(np.int32(uint16(content, at) | uint16(content, at + 2) << 16))
+    return ((uint16(content, at) | uint16(content, at + 2) << 16) ^ SIGN) - SIGN
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def tags_start(content: np.ndarray, at: int) -> int:
     bases = int32(content, at + 20)
     return at + FIXED_BYTES + content[at + 12] + 4 * uint16(content, at + 16) + (bases + 1) // 2 + bases
@@ -78,7 +81,7 @@ def tags_start(content: np.ndarray, at: int) -> int:
 def fixed_fields(content: np.ndarray, n_contigs: int) -> tuple[int, np.ndarray]:
     """The bytes that whole records take (-1 if one is malformed), and the columns of `Records`."""
     columns = np.empty((5, len(content) // FIXED_BYTES + 1), np.int32)
-    at = n = np.int64(0)
+    at = n = 0
     while at + FIXED_BYTES <= len(content):
         stop, contig = at + 4 + int32(content, at), int32(content, at + 4)
         fits = int32(content, at + 20) >= 0 and tags_start(content, at) <= stop <= at + MAX_RECORD_BYTES
@@ -99,7 +102,7 @@ def fixed_fields(content: np.ndarray, n_contigs: int) -> tuple[int, np.ndarray]:
 def five_prime_ends(content: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     ends = np.empty(len(offsets), np.int64)
     for row in range(len(offsets)):
-        at = np.int64(offsets[row])
+        at = offsets[row]
         cigar = at + FIXED_BYTES + content[at + 12]
         leading = span = 0  # clipped before the alignment; aligned, and clipped after it
         for step in range(uint16(content, at + 16)):
@@ -117,7 +120,7 @@ def five_prime_ends(content: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 def tag_spans(content: np.ndarray, offsets: np.ndarray, wanted: int) -> np.ndarray:
     spans = np.zeros((len(offsets), 2), np.int64)
     for row in range(len(offsets)):
-        record = np.int64(offsets[row])
+        record = offsets[row]
         at, stop = tags_start(content, record), record + 4 + int32(content, record)
         while at + 3 < stop:
             name, kind = uint16(content, at), content[at + 2]

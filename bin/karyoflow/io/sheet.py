@@ -5,6 +5,7 @@ import logging
 import math
 import posixpath
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,7 +54,10 @@ def read_sheet(path: Path, header: TableHeader, origin: str) -> tuple[list[Row],
         if [column_key(value) for value in fields] == header.keys:  # sheets joined with cat
             continue
         where = f"{origin}, row {line}: "
-        values = dict.fromkeys([*COLUMNS, *names], "") | dict(zip(names, fields, strict=False))
+        values = dict.fromkeys([*COLUMNS, *names], "")
+        values |= {name: tidied(name, value) for name, value in zip(names, fields, strict=False)}
+        if fields[0].startswith("#") and names[0] in ("sample", "path"):  # a row switched off
+            continue
         faults = row_faults(values)
         if any(fields[len(names) :]):
             faults = [f"{len(fields)} fields under {len(names)} columns. Quote values that hold a delimiter."]
@@ -78,6 +82,13 @@ def column_names(header: TableHeader, origin: str) -> list[str]:
     return names
 
 
+def tidied(column: str, value: str) -> str:
+    """Names get one spelling of each accent, and remarks one line. Paths stay as they are."""
+    if column in ("sample", "cell", "library"):
+        return unicodedata.normalize("NFC", value)
+    return value if column in COLUMNS else " ".join(value.split())
+
+
 def row_faults(values: dict[str, str]) -> list[str]:
     faults = [f"{name} is empty. Fill it in on every row." for name in ("sample", "path") if not values[name]]
     if values["sample"] and not SAMPLE_NAME.fullmatch(values["sample"]):
@@ -86,9 +97,9 @@ def row_faults(values: dict[str, str]) -> list[str]:
             "spaces and . _ - +, starting with a letter or digit."
         )
     faults += [
-        f"{name} {values[name]!r} holds a tab, a line break or another control character. Remove it."
-        for name in ("path", "cell", "barcodes", "library")
-        if CONTROL.search(values[name])
+        f"{name} {value!r} holds a tab, a line break or another control character. Remove it."
+        for name, value in values.items()
+        if name != "sample" and CONTROL.search(name + value)
     ]
     ploidy, (least, most) = as_ploidy(values["ploidy"]), PLOIDY_RANGE
     if ploidy is not None and not least <= ploidy <= most:

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 from isal import isal_zlib
 from xopen import xopen
 
 from karyoflow.errors import InputError
 
+DEFLATE_ERROR = cast(type[Exception], isal_zlib.error)
 DELIMITERS = "\t,;| "
 HEADER_LINES = 30  # room for titles, comments and blank rows above a header
 
@@ -24,7 +25,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8' or as plain UTF-8 text.") from error
-    except (OSError, EOFError, isal_zlib.error, csv.Error) as error:
+    except (OSError, EOFError, DEFLATE_ERROR) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({cause}). Check the path, or copy it again.") from error
 
@@ -74,11 +75,20 @@ def read_rows(path: Path, header: TableHeader) -> Iterator[tuple[int, list[str]]
     """The line number and fields of each row below `header`, without blank rows and comments."""
     above = len(header.preamble) + 1
     with open_text(path) as text:
-        rows = csv.reader(islice(text, above, None), delimiter=header.delimiter, skipinitialspace=True)
-        for row in rows:
-            fields = [field.strip() for field in row]
-            if any(fields) and not fields[0].startswith("#"):
-                yield above + rows.line_num, fields
+        lines = islice(text, above, None)
+        rows, done = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True), above
+        try:
+            for row in rows:
+                fields, done = [field.strip() for field in row], above + rows.line_num
+                if any(fields) and not is_comment(fields):
+                    yield done, fields
+        except csv.Error as error:
+            raise InputError(f"{path}, row {done + 1}: a quote is stray or never closed. Mend it.") from error
+
+
+def is_comment(fields: list[str]) -> bool:
+    """A row that starts with '#', unless that is the start of a name such as #12."""
+    return fields[0].startswith("#") and (fields[0][1:2] in " #" or not any(fields[1:]))
 
 
 def first_line(path: Path) -> str:

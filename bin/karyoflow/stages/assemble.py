@@ -67,8 +67,8 @@ def assemble(
         cells, genome = gather_matrices(sample, files, options)
     matrix = stack(cells.counts)
     totals = ("deduplicated_cells", "barcodes_seen", "reads_without_barcode", "reads_in_other_barcodes")
-    about = {"kind": "reads" if sample["batches"] else "matrix", "notes": cells.notes}
-    about |= {name: cells.totals[name] for name in totals}
+    kind = "reads" if sample["batches"] else "matrix"
+    about = {"kind": kind, "notes": cells.notes, **{name: cells.totals[name] for name in totals}}
     for note in cells.notes:
         log.info("%s", note)
 
@@ -105,7 +105,7 @@ def gather_reads(
         check_size(f"Sample {sample['name']}", len(cells.names), len(bins))
     if deduplicated := cells.totals["deduplicated_cells"]:
         cells.notes.append(f"{deduplicated:,} cells came with no duplicate marks and were deduplicated.")
-    unique, ambiguous = sum(task["placements"].astype(np.int64) for task in tasks).T
+    unique, ambiguous = sum((task["placements"] for task in tasks), np.zeros((len(bins), 2))).T
     return cells, replace(bins, masked=bins.masked | ((ambiguous > unique) & (ambiguous >= LEAST_AMBIGUOUS)))
 
 

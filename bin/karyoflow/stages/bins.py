@@ -15,7 +15,7 @@ log = logging.getLogger("karyoflow")
 
 def bins(header: Path, out: Path, options: Options) -> None:
     """Bin the contigs of the alignment file `header`."""
-    contigs = read_header(header).contigs
+    contigs = read_header(header, whole=False).contigs  # a truncated file fails only its own batch
     genome = genome_bins(contigs, header, options)
     genome.spellings(contigs, header)
     genome = annotate(genome, options)

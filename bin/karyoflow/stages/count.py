@@ -54,12 +54,13 @@ class CellCounter:
 
     def __init__(self, bins: Bins, options: Options, scratch: Path) -> None:
         self.bins, self.options, self.scratch = bins, options, scratch
+        self.threads = 1  # for each cell
         self.placements: dict[int, np.ndarray] = {}  # by thread
         self.known_grid: tuple[dict[str, int], np.ndarray] | None = None
 
     def count_cells(self, cells: list[list[Path]], writer: CountsWriter) -> list[bool]:
         """Write the cells' counts, and say which were deduplicated."""
-        problems = []
+        problems: list[str] = []
         for path in chain.from_iterable(cells):
             try:
                 self.grid(read_header(path).contigs, path)
@@ -67,6 +68,7 @@ class CellCounter:
                 problems += error.problems
         if problems:
             raise InputError(*problems)
+        self.threads = max(1, self.options.cpus // len(cells))
         pool = ThreadPoolExecutor(self.options.cpus)
         try:
             rows, tallies, deduplicated = zip(
@@ -95,7 +97,7 @@ class CellCounter:
 
     def count_file(self, path: Path, counter: FragmentCounter) -> Iterator[Fragments]:
         tag = self.options.barcode_tag
-        with open_records(path) as (header, runs):
+        with open_records(path, self.threads) as (header, runs):
             batches = read_records(runs, len(header.contigs))
             first = list(islice(batches, 1))
             if first and tag != NO_TAG and (barcodes := mixed_barcodes(first[0], tag)):
@@ -150,7 +152,7 @@ def count_region(
     tallies = smallest(counter.tallies[: barcodes.count])
     writer.add(tallies=tallies, placements=smallest(counter.placements), **barcodes.arrays())
     listed = sorted({cell for header in headers.values() for cell in header.cells})
-    writer.add_summary(replace(summary, marked=counter.marked, header_cells=listed))
+    writer.add_summary(replace(summary, marked=counter.marked, is_indexed=is_indexed, header_cells=listed))
 
 
 def contig_regions(grid: np.ndarray, bins: Bins, n_regions: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from unicodedata import normalize
 
 from karyoflow.counting.layout import conflicts, describe, find_sources, grouped
 from karyoflow.errors import InputError
@@ -138,9 +139,9 @@ def not_a_file(row: Row, path: str) -> str:
 def name_clashes(rows: list[Row]) -> list[str]:
     """Samples whose folders would be one on macOS or Windows, and which are most likely one sample."""
     return [
-        f"{other.where}the samples {same[0].sample!r} and {other.sample!r} differ only in letter case. "
+        f"{other.where}the samples {same[0].sample!r} and {other.sample!r} are all but the same. "
         "Spell them alike, or rename one."
-        for same in grouped(rows, lambda row: row.sample.casefold()).values()
+        for same in grouped(rows, lambda row: normalize("NFKC", row.sample).casefold().rstrip(".")).values()
         for other in [row for row in same if row.sample != same[0].sample][:1]
     ]
 

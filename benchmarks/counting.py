@@ -1,0 +1,144 @@
+"""Time counting against samtools and featureCounts, as whole processes with equal threads.
+
+    python benchmarks/counting.py FOLDER [cells] [single] [barcoded] [small] [unmarked]
+
+The inputs are made in FOLDER on first use, about 8 GB for each of the last three cases. Per-cell files are
+hard links to a few distinct ones. Files are read once before they are timed, so none waits for the disk.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from synthetic_reads import CHROMOSOMES, concatenate, write_bam
+
+BIN_SIZE = 20_000
+DISTINCT_FILES = 2
+RULE = ["-q", "20", "-F", "0xF84"]
+
+
+class Bench:
+    def __init__(self, folder: Path, n_records: int, threads: int, repeats: int) -> None:
+        self.folder, self.n_records, self.threads, self.repeats = folder, n_records, threads, repeats
+        self.out, self.gc, self.regions = folder / "out", folder / "gc.wig", folder / "bins.saf"
+        folder.mkdir(parents=True, exist_ok=True)
+        rng = np.random.default_rng(0)
+        with self.gc.open("w") as gc, self.regions.open("w") as regions:
+            for name, length in CHROMOSOMES.items():
+                gc.write(f"fixedStep chrom={name} start=1 step={BIN_SIZE} span={BIN_SIZE}\n")
+                gc.writelines(f"{value:.4f}\n" for value in rng.normal(0.41, 0.04, length // BIN_SIZE))
+                starts = range(0, length, BIN_SIZE)
+                regions.writelines(f"{name}_{at}\t{name}\t{at + 1}\t{at + BIN_SIZE}\t+\n" for at in starts)
+
+    def time(self, label: str, command: list[object], files: list[Path]) -> float:
+        """Print and return the least wall time of the repeats, with the peak memory."""
+        if not self.repeats:
+            return np.nan
+        distinct = {path.stat().st_ino: path for path in files}.values()
+        subprocess.run(["cat", *distinct], stdout=subprocess.DEVNULL, check=True)
+        seconds, peak = [], 0
+        for _ in range(self.repeats):
+            shutil.rmtree(self.out, ignore_errors=True)
+            self.out.mkdir()
+            with (self.folder / "log").open("w") as log:
+                began = time.perf_counter()
+                process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, cwd=self.out)
+                _, status, usage = os.wait4(process.pid, 0)
+            if status:
+                sys.exit(f"{label} failed: see {log.name}")
+            seconds.append(time.perf_counter() - began)
+            peak = max(peak, usage.ru_maxrss // 1024)
+        print(f"  {label:32}{min(seconds):7.2f} s{peak:7} MB", flush=True)
+        return min(seconds)
+
+    def karyoflow(self, source: Path, until: str, files: list[Path]) -> float:
+        command = [sys.executable, "-m", "karyoflow", "run", "--input", source, "--outdir", self.out]
+        options = ["--gc", self.gc, "--until", until, "--threads", self.threads]
+        return self.time(f"{source.name} --until {until}", [*command, *options], files)
+
+    def cell_files(self, name: str, n_cells: int, **kind: bool) -> list[Path]:
+        files = [self.folder / name / f"cell{number}.bam" for number in range(n_cells)]
+        files[0].parent.mkdir(exist_ok=True)
+        for number, path in enumerate(files):
+            if not path.exists() and number < DISTINCT_FILES:
+                write_bam(path, self.n_records // n_cells, seed=number, **kind)
+            elif not path.exists():
+                path.hardlink_to(files[number % DISTINCT_FILES])
+        return files
+
+    def joined(self, name: str, files: list[Path]) -> Path:
+        path = self.folder / name / "cell.bam"
+        if not path.exists():
+            path.parent.mkdir()
+            concatenate(files, path)
+        return path
+
+    def cells(self, paired: bool = True) -> None:
+        """100 per-cell files of read pairs."""
+        files = self.cell_files("cells" if paired else "single", 100, paired=paired)
+        listing = self.folder / "files.txt"
+        listing.write_text("\0".join(map(str, files)))
+        each = ["xargs", "-0", "-a", listing, "-n", 1, "-P", self.threads]
+        samtools = self.time("samtools view -c", [*each, "samtools", "view", "-c", *RULE], files)
+        command = ["featureCounts", "-F", "SAF", "-a", self.regions, "-o", "counts", "-T", self.threads]
+        command += ["-Q", 20, "--primary", "--ignoreDup", *["-p"] * paired]
+        peer = self.time("featureCounts", [*command, *files], files)
+        counting = self.karyoflow(files[0].parent, "count", files)
+        assembling = self.karyoflow(files[0].parent, "assemble", files)
+        print(
+            f"  count / samtools {counting / samtools:.2f}; featureCounts / assemble {peer / assembling:.2f}"
+        )
+
+    def single(self) -> None:
+        """100 per-cell files of single reads."""
+        self.cells(paired=False)
+
+    def barcoded(self) -> None:
+        """One file of 1,000 cells and a million empty barcodes."""
+        path = self.folder / "barcoded.bam"
+        if not path.with_suffix(".bam.bai").exists():
+            write_bam(path, self.n_records, seed=0, cells=1000, empty=10**6)
+            subprocess.run(["samtools", "index", path], check=True)
+        command = ["samtools", "view", "-c", *RULE, "-@", self.threads if self.threads > 1 else 0, path]
+        samtools = self.time("samtools view -c", command, [path])
+        counting = self.karyoflow(path, "count", [path])
+        print(f"  count / samtools {counting / samtools:.2f}")
+
+    def small(self) -> None:
+        """2,000 small files, and one file of the same reads."""
+        files = self.cell_files("small", 2000)
+        whole = self.joined("one", files)
+        many, one = (
+            self.karyoflow(files[0].parent, "count", files),
+            self.karyoflow(whole.parent, "count", [whole]),
+        )
+        print(f"  2,000 files / one file {many / one:.2f}")
+
+    def unmarked(self) -> None:
+        """One unsorted file that marks no duplicates: the most that counting has to remember."""
+        whole = self.joined("unmarked", self.cell_files("unmarked_parts", 20, marked=False))
+        self.karyoflow(whole.parent, "count", [whole])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("cases", nargs="*", default=["cells", "single", "barcoded", "small", "unmarked"])
+    parser.add_argument("--records", type=int, default=10**8)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=1, help="0 only makes the inputs")
+    arguments = parser.parse_args()
+    bench = Bench(arguments.folder.resolve(), arguments.records, arguments.threads, arguments.repeats)
+    for name in arguments.cases:
+        case = getattr(bench, name)
+        print(case.__doc__, flush=True)
+        case()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,146 @@
+"""Large BAM files whose records resemble a sequencer's in size and in how well they compress."""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+import deflate
+import numpy as np
+
+from karyoflow.io.bgzf import EOF_BLOCK
+
+MEGABASES = [
+    248,
+    242,
+    198,
+    190,
+    181,
+    170,
+    159,
+    145,
+    138,
+    133,
+    135,
+    133,
+    114,
+    107,
+    101,
+    90,
+    83,
+    80,
+    58,
+    64,
+    46,
+    50,
+]
+CHROMOSOMES = {f"chr{number}": size * 10**6 for number, size in enumerate(MEGABASES, 1)} | {
+    "chrX": 156 * 10**6
+}
+CONTIGS = CHROMOSOMES | {f"chrUn_{number}": 50_000 for number in range(170)}
+READ_BASES, INSERT = 100, 250
+TAGS = b"NMC\0MDZ100\0MCZ100M\0ASCdXSC\0RGZlibrary1_lane1\0"
+RECORD = np.dtype(
+    [
+        *[(field, "<i4") for field in ("size", "contig", "position")],
+        *[("name_bytes", "u1"), ("mapq", "u1"), ("bin", "<u2"), ("operations", "<u2"), ("flag", "<u2")],
+        *[(field, "<i4") for field in ("length", "mate_contig", "mate_position", "insert")],
+        *[("run", "S24"), ("spot", "u1", 12), ("nul", "u1"), ("cigar", "<u4")],
+        *[("bases", "u1", READ_BASES // 2), ("qualities", "u1", READ_BASES)],
+        *[("tags", f"S{len(TAGS)}"), ("tag", "S3"), ("barcode", "u1", 16), ("suffix", "S3")],
+    ]
+)
+BLOCK_RECORDS = 0xFF00 // RECORD.itemsize
+PIECE_RECORDS = 100_000
+
+
+def block(content: bytes, level: int) -> bytes:
+    packed = deflate.deflate_compress(content, level)
+    trailer = struct.pack("<II", deflate.crc32(content), len(content))
+    return EOF_BLOCK[:16] + struct.pack("<H", len(packed) + 25) + packed + trailer
+
+
+def header() -> bytes:
+    lines = "".join(f"@SQ\tSN:{name}\tLN:{length}\n" for name, length in CONTIGS.items())
+    text = f"@HD\tVN:1.6\tSO:coordinate\n{lines}".encode()
+    contigs = b"".join(
+        struct.pack(f"<I{len(name) + 1}sI", len(name) + 1, name.encode(), size)
+        for name, size in CONTIGS.items()
+    )
+    return block(
+        b"BAM\1" + struct.pack("<I", len(text)) + text + struct.pack("<I", len(CONTIGS)) + contigs, 6
+    )
+
+
+def blank_records(rng: np.random.Generator) -> np.ndarray:
+    """What does not depend on the alignment: random bases, and qualities in four levels."""
+    records = np.zeros(PIECE_RECORDS, RECORD)
+    constant = {"size": RECORD.itemsize - 4, "name_bytes": 37, "operations": 1, "length": READ_BASES}
+    constant |= {"run": b"A00228:250:H3TVLDSXX:3:2", "cigar": READ_BASES << 4, "tags": TAGS}
+    for field, value in (constant | {"tag": b"CBZ", "suffix": b"-1"}).items():
+        records[field] = value
+    pairs = [first << 4 | second for first in (1, 2, 4, 8) for second in (1, 2, 4, 8)]
+    records["bases"] = rng.choice(pairs, records["bases"].shape)
+    records["qualities"] = rng.choice([37, 25, 11, 2], records["qualities"].shape, p=[0.85, 0.09, 0.05, 0.01])
+    return records
+
+
+def pieces(n_records: int) -> Iterator[tuple[int, int, int, int]]:
+    """The contig, start, end and number of records of stretches that cover the genome evenly."""
+    for contig, length in enumerate(CHROMOSOMES.values()):
+        share = -(-n_records * length // sum(CHROMOSOMES.values()))
+        n_pieces = -(-share // (PIECE_RECORDS - 2))
+        for piece in range(n_pieces):
+            yield contig, piece * length // n_pieces, (piece + 1) * length // n_pieces, -(-share // n_pieces)
+
+
+def write_bam(
+    path: Path,
+    n_records: int,
+    seed: int,
+    *,
+    cells: int = 1,
+    empty: int = 0,
+    paired: bool = True,
+    marked: bool = True,
+) -> None:
+    """A sorted file of at least `n_records`. The `empty` barcodes share a tenth of the reads."""
+    rng = np.random.default_rng(seed)
+    blank = blank_records(rng)
+    barcodes = rng.choice(np.frombuffer(b"ACGT", np.uint8), (cells + empty, 16))
+    level = 6 if n_records < 10**7 else 1  # the large file would otherwise take ten minutes
+    with path.open("wb") as file:
+        file.write(header())
+        for contig, start, end, size in pieces(n_records):
+            n_fragments = -(-size // 2) if paired else size
+            left = rng.integers(start, end - INSERT, n_fragments)
+            right, reverse = left + INSERT - READ_BASES, rng.random(n_fragments) < 0.5
+            position = np.concatenate([left, right]) if paired else left
+            flags = np.where(reverse, [[163], [83]], [[99], [147]]).ravel() if paired else 16 * reverse
+            order = np.argsort(position)
+            fragment = order % n_fragments
+            is_empty = rng.random(n_fragments) < 0.1 * bool(empty)
+            cell = rng.integers(np.where(is_empty, cells, 0), np.where(is_empty, cells + empty, cells))
+
+            records = blank[: len(order)]
+            records["contig"], records["position"] = contig, position[order]
+            records["bin"] = 4681 + (position[order] >> 14)
+            records["flag"] = flags[order] | 1024 * (rng.random(n_fragments) < 0.15 * marked)[fragment]
+            records["mapq"] = rng.choice([60, 0], n_fragments, p=[0.92, 0.08])[fragment]
+            records["spot"] = rng.integers(ord("0"), ord("9") + 1, (n_fragments, 12), np.uint8)[fragment]
+            records["barcode"] = barcodes[cell[fragment]]
+            records["mate_contig"] = contig if paired else -1
+            records["mate_position"] = np.concatenate([right, left])[order] if paired else -1
+            records["insert"] = np.where(order < n_fragments, INSERT, -INSERT) * paired
+            for first in range(0, len(records), BLOCK_RECORDS):
+                file.write(block(records[first : first + BLOCK_RECORDS].tobytes(), level))
+        file.write(EOF_BLOCK)
+
+
+def concatenate(parts: list[Path], path: Path) -> None:
+    """One file with the records of all `parts`."""
+    start = header()
+    with path.open("wb") as file:
+        file.write(start)
+        for part in parts:
+            file.write(part.read_bytes()[len(start) : -len(EOF_BLOCK)])
+        file.write(EOF_BLOCK)
