@@ -1,6 +1,7 @@
 """Accuracy, ablations and speed of scDASFK on labelled RNA-seq sets.
 
     python benchmarks/scdasfk.py accuracy|speed SET...
+    python benchmarks/scdasfk.py scaling
 
 Each SET is a folder with counts.tsv.gz (genes in rows) and labels.tsv (columns `cell` and `label`).
 """
@@ -28,7 +29,7 @@ VARIANTS = {
     "untrained": replace(EXPRESSION, rounds=0),
 }
 SEEDS = range(1, 4)
-TIMED_ROUNDS = 2
+TIMED_ROUNDS = 1
 
 
 def accuracy(genes: np.ndarray, labels: pd.Series) -> dict[str, float]:
@@ -43,27 +44,43 @@ def accuracy(genes: np.ndarray, labels: pd.Series) -> dict[str, float]:
 
 
 def speed(genes: np.ndarray, labels: pd.Series) -> dict[str, float]:
-    """Seconds from variable genes to labels. The published schedule is extrapolated from its first rounds."""
+    """CPU seconds from variable genes to labels. The published schedule is extrapolated."""
 
     def published(rounds: int) -> float:
-        started = time.perf_counter()
+        started = time.process_time()
         cluster_cells(genes, labels.nunique(), settings=replace(PAPER, rounds=rounds))
-        return time.perf_counter() - started
+        return time.process_time() - started
 
     published(0)  # loads what PyTorch imports lazily
     setup = published(0)
     paper = setup + (published(TIMED_ROUNDS) - setup) * PAPER.rounds / TIMED_ROUNDS
-    started = time.perf_counter()
+    started = time.process_time()
     cluster_cells(principal_components(genes), labels.nunique(), settings=EXPRESSION)
-    default = time.perf_counter() - started
+    default = time.process_time() - started
     return {"published schedule": paper, "default": default, "ratio": paper / default}
+
+
+def scaling() -> None:
+    """CPU seconds for ever more cells of 30 features, in four groups of which one holds 1%."""
+    rng = np.random.default_rng(0)
+    cluster_cells(rng.standard_normal((10, 2)), 2)  # loads what PyTorch imports lazily
+    for cells in (2000, 10_000, 50_000):
+        labels = rng.choice(4, cells, p=[0.5, 0.3, 0.19, 0.01])
+        features = 8 * np.eye(4, 30)[labels] + rng.standard_normal((cells, 30))
+        started = time.process_time()
+        found = cluster_cells(features).labels
+        seconds = time.process_time() - started
+        print(f"{cells} cells: {seconds:.1f} s, ARI {adjusted_rand_score(labels, found):.3f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("measure", choices=["accuracy", "speed"])
-    parser.add_argument("sets", type=Path, nargs="+")
+    parser.add_argument("measure", choices=["accuracy", "speed", "scaling"])
+    parser.add_argument("sets", type=Path, nargs="*")
     arguments = parser.parse_args()
+    if arguments.measure == "scaling":
+        scaling()
+        return
     measure = accuracy if arguments.measure == "accuracy" else speed
     table = pd.DataFrame()
     for folder in arguments.sets:

@@ -3,8 +3,10 @@ import torch
 
 from karyoflow.scdasfk import fuzzy
 from karyoflow.scdasfk.layers import ViewAttention
-from karyoflow.scdasfk.network import VIEWS, ClusteringNetwork, DenoisingNetwork
+from karyoflow.scdasfk.network import ClusteringNetwork, DenoisingNetwork
 from karyoflow.scdasfk.settings import Settings
+
+VIEWS = 3
 
 
 @pytest.fixture(autouse=True)

@@ -39,7 +39,7 @@ def test_a_rare_group_survives_the_sampling_of_many_cells():
 def test_resolution_joins_groups_that_are_close_for_the_sample():
     features, truth = on_a_line([0, 100, 112], [100, 50, 50])
     assert adjusted_rand_score(truth, start(features)) == 1
-    assert adjusted_rand_score(truth > 0, start(features, resolution=0.75)) == 1
+    assert adjusted_rand_score(truth > 0, start(features, resolution=0.7)) == 1
 
 
 def test_stray_cells_do_not_use_up_a_given_number():

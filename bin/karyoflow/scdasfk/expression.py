@@ -16,7 +16,7 @@ CELLS_PER_COMPONENT = 4  # in a small sample, later components describe single c
 MAX_LOGGED = 25  # no logarithm of a count is larger, and some gene's RPKM or TPM always is
 
 # Cell types have real subgroups (embryos, donors, cell cycle) that are not types themselves.
-EXPRESSION = Settings(resolution=0.75)
+EXPRESSION = Settings(resolution=0.7)
 
 
 def looks_logged(expression: sparse.csr_array) -> bool:

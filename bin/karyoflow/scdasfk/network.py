@@ -8,8 +8,6 @@ from karyoflow.scdasfk.fuzzy import adaptive_weight
 from karyoflow.scdasfk.layers import DROPOUT, UniformNoise, ViewAttention, identity_layer
 from karyoflow.scdasfk.settings import Settings
 
-VIEWS = 3  # their sum is the embedding, which therefore starts at three times the scale of the features
-
 
 def cosines(rows: Tensor) -> Tensor:
     """The cosine between every two cells of a batch, (cells, cells)."""

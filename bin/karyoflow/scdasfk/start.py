@@ -88,11 +88,11 @@ def joining_cost(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def are_distinct(first: np.ndarray, second: np.ndarray, min_distance: float, n_cells: int) -> bool:
-    """Whether two groups among `n_cells` are far enough apart, further than chance, and across a gap."""
+    """Whether two groups among `n_cells` are `min_distance` apart beyond chance, and across a gap."""
     distance = float(np.linalg.norm(first.mean(0) - second.mean(0)))
     return (
         min(len(first), len(second)) >= FEWEST_CELLS
-        and distance > max(min_distance, chance_distance(first, second, n_cells))
+        and distance > np.hypot(min_distance, chance_distance(first, second, n_cells))
         and separation(first, second) > MIN_SEPARATION
     )
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from karyoflow.errors import KaryoflowError
 from karyoflow.progress import track
 from karyoflow.scdasfk import fuzzy
-from karyoflow.scdasfk.network import VIEWS, ClusteringNetwork, DenoisingNetwork
+from karyoflow.scdasfk.network import ClusteringNetwork, DenoisingNetwork
 from karyoflow.scdasfk.settings import Settings
 from karyoflow.scdasfk.start import radius, starting_labels
 
@@ -59,20 +59,15 @@ def cluster_cells(
 
 
 def standardise(features: np.ndarray, labels: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
-    """Centre and rescale the features, and rotate them into `width` dimensions.
+    """Centre the features, scale clusters to `CLUSTER_RADIUS`, and rotate them into `width` dimensions.
 
-    A softmax of distances approximates the posterior of a Gaussian mixture when a cluster's radius in the
-    embedding equals the number of dimensions that it fills. The rotation spreads each feature over all
-    inputs, so dropout never removes a leading component whole.
+    The noise and the softmax have fixed scales. The rotation spreads each feature over all inputs, so that
+    dropout never removes a leading component whole.
     """
     centres = np.stack([features[labels == label].mean(0) for label in range(labels.max() + 1)])
-    residuals = features - centres[labels]
-    spread = max(radius(residuals), TIGHTEST_CLUSTER * radius(features)) or 1.0
-    covariance = residuals.T @ residuals / len(residuals) / spread**2
-    dimensions = np.trace(covariance) ** 2 / (np.square(covariance).sum() or 1.0)
-    scale = max(CLUSTER_RADIUS, dimensions / VIEWS) / spread
+    spread = max(radius(features - centres[labels]), TIGHTEST_CLUSTER * radius(features)) or 1.0
     rotation = np.linalg.qr(rng.standard_normal((width, features.shape[1]))).Q
-    return (features - features.mean(0)) @ rotation.T * scale
+    return (features - features.mean(0)) @ rotation.T * (CLUSTER_RADIUS / spread)
 
 
 class Trainer:
