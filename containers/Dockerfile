@@ -1,14 +1,18 @@
 # CPU:  docker build -t karyoflow:0.1.0 containers
-# CUDA: docker build -t karyoflow:0.1.0-cuda --build-arg CUDA=12.9 containers
+# CUDA: docker build -t karyoflow:0.1.0-cuda --build-arg DEVICE=cuda containers
 ARG BUILDER=mambaorg/micromamba:2.3.2
 ARG BASE=debian:bookworm-slim
 
 FROM ${BUILDER} AS build
-ARG CUDA=""
+ARG DEVICE=cpu
 USER root
 COPY environment.yml requirements.txt /tmp/spec/
-RUN CONDA_OVERRIDE_CUDA="${CUDA}" PIP_NO_CACHE_DIR=1 \
-    micromamba create --yes --quiet --prefix /opt/karyoflow --file /tmp/spec/environment.yml
+# pip's PyTorch comes with CUDA. For the CPU, conda-forge's smaller build of the same version goes in first.
+RUN torch=$(sed -n 's/^torch==/pytorch-cpu=/p' /tmp/spec/requirements.txt) \
+    && case "$DEVICE" in cpu) ;; cuda) torch= ;; *) echo "DEVICE is cpu or cuda" >&2; exit 1 ;; esac \
+    && PIP_NO_CACHE_DIR=1 micromamba create --yes --quiet --prefix /opt/karyoflow \
+        --file /tmp/spec/environment.yml $torch \
+    && /opt/karyoflow/bin/python -c "import torch; assert bool(torch.version.cuda) == ('$DEVICE' == 'cuda')"
 
 FROM ${BASE}
 LABEL org.opencontainers.image.title="karyoflow" \

@@ -4,8 +4,6 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - pytorch=2.13.0  # the CUDA build where there is a driver or CONDA_OVERRIDE_CUDA is set
-  - numpy=2.4.6
   - procps-ng  # Nextflow measures tasks with ps
   - pip
   - pip:

@@ -1,8 +1,12 @@
+import logging
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from karyoflow.simulate.demo import write_demo
+from runs import karyoflow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -28,3 +32,26 @@ def planted_result(tmp_path_factory):
     planted = plant(tmp_path_factory.mktemp("planted"))
     export(planted.parts, planted.result.parent, Options(genes=planted.genes))
     return planted
+
+
+@pytest.fixture(autouse=True)
+def plain_logging():
+    """Undo the command line's log settings, so that `caplog` works in later tests."""
+    yield
+    log = logging.getLogger("karyoflow")
+    log.handlers, log.propagate = [], True
+    log.setLevel(logging.NOTSET)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's input and its truth."""
+    return write_demo(tmp_path_factory.mktemp("demo_input"))
+
+
+@pytest.fixture(scope="session")
+def demo_outdir(tmp_path_factory):
+    """What `karyoflow demo` leaves."""
+    outdir = tmp_path_factory.mktemp("demo")
+    assert f"Report: {outdir / 'multiqc_report.html'}" in karyoflow("demo", "--outdir", outdir)
+    return outdir

@@ -20,6 +20,7 @@ process BINS {
 
     stub:
     """
-    touch bins.npz versions.yml
+    echo ${flags(settings, option_files)} > bins.npz
+    touch versions.yml
     """
 }

@@ -1,4 +1,4 @@
-// The input of the test profiles.
+// The input of the test profiles: the demo's reads, or a matrix of the scTCA paper's largest size.
 process SIMULATE {
     tag "${size}"
     label 'process_run'
@@ -11,9 +11,17 @@ process SIMULATE {
     path 'input', emit: folder
 
     script:
-    """
-    karyoflow_task.py demo --input-only --outdir . --threads ${task.cpus}
-    """
+    if (size == 'demo') {
+        """
+        karyoflow_task.py demo --input-only --outdir .
+        """
+    }
+    else {
+        """
+        karyoflow_task.py simulate --cells 1000 --bins 24000 --outdir input
+        printf 'sample,path\\nsimulated,counts.tsv.gz\\n' > input/samplesheet.csv
+        """
+    }
 
     stub:
     """

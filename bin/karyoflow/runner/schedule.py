@@ -11,7 +11,7 @@ from typing import Any
 
 from karyoflow.environment import ensure_home, limit_threads
 from karyoflow.errors import EXPECTED, describe
-from karyoflow.io.plan import Batch, Plan, Sample
+from karyoflow.io.plan import Batch, Plan, Sample, local_files
 from karyoflow.options import Options
 from karyoflow.progress import log, track
 from karyoflow.runner.child import run_in_child
@@ -42,10 +42,6 @@ def run(input: Path, outdir: Path, options: Options) -> Outcome:
 def perform(step: str, *arguments: Any) -> Any:
     """Call a step by name. Its libraries load now, so a step that is reused costs nothing."""
     return pkgutil.resolve_name(f"karyoflow.stages.{step}:{step}")(*arguments)
-
-
-def sources(description: Batch | Sample) -> list[Path]:
-    return [Path(origin) for origin in description["files"]]
 
 
 class Schedule:
@@ -80,7 +76,8 @@ class Schedule:
 
         def count(batch: Batch) -> bool:
             job = partial(perform, "count", batch, self.bins, self.counts_of(batch["id"]), options)
-            inputs = [batch, sources(batch), self.bins, options.read_by("count")]
+            files = [Path(origin) for origin in batch["files"] + batch["indexes"]]
+            inputs = [batch, files, self.bins, options.read_by("count")]
             with self.failing(batch["sample"]):
                 return self.ledger.step(
                     f"count/{batch['id']}", inputs, lambda _: run_in_child(job) if workers > 1 else job()
@@ -113,7 +110,7 @@ class Schedule:
         part = self.ledger.work / name / f"{step}.h5"
         job = partial(perform, step, *inputs, part, self.options)
         isolated = step != "assemble" and len(self.plan["samples"]) > 1
-        read = [inputs, sources(sample), self.options.read_by(step)]
+        read = [inputs, local_files(sample, None), self.options.read_by(step)]
         self.announced(name, read, lambda _: run_in_child(job) if isolated else job())
         return part
 
