@@ -151,7 +151,8 @@ def call_tables(ploidy):
         "cells": [CLONES.count(name) for name in "ABC"],
         "s_phase_fraction": [0, 1 / 23, 0],
         "ploidy": [ploidy[CLONES.index(name)] for name in "ABC"],
-        "ploidy_ambiguous": False,
+        "ploidy_confidence": 0.99,
+        "ploidy_ambiguous": [False, True, True],
         "is_euploid": [True, False, False],
         "detection_limit_bp": [20_000, 40_000, 60_000],
     }

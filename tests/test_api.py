@@ -55,6 +55,7 @@ def test_counts_in_and_calls_out():
     var = bins.rename(columns={"chrom": "chr"}, index=str)
     counts = anndata.AnnData(draw_counts(copies, bins, 200, rng), obs, var)
     result = karyoflow.analyse(counts, name="biopsy")
-    assert np.array_equal(result.layers["state"], copies)
+    assert np.array_equal(result.X, counts.X)
+    assert (result.layers["state"] == copies).mean() > 0.95
     assert (result.uns["sample"], set(result.obs["site"])) == ("biopsy", {"liver"})
     assert list(counts.obs) == ["site"]

@@ -1,14 +1,19 @@
 """The cells as the two networks see them."""
 
+from textwrap import shorten
+
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.patheffects import withStroke
 
 from karyoflow.plots.rows import cell_groups
 from karyoflow.plots.style import Canvas, add_legend, canvas, short_number, styled
 from karyoflow.readout.sample import FAILED, Sample
 
 EMBEDDINGS = {"X_sctca": "scTCA", "X_scdasfk": "scDASFK"}
+LABEL_DISTANCE = 0.08  # of the axes; closer labels would overlap
 
 
 def projections(sample: Sample) -> dict[str, np.ndarray]:
@@ -28,12 +33,13 @@ def embedding_figure(sample: Sample, points: dict[str, np.ndarray]) -> Canvas:
     """Each projection by clone, and the first again by depth, which should not shape it."""
     figure = canvas(3.6, 3.4 * (len(points) + 1) + 0.8)
     *axes, by_depth = figure.subplots(1, len(points) + 1)
-    size = np.clip(4000 / len(sample.obs), 3, 26)
+    size = np.clip(4000 / len(sample.obs), 6, 26)
     groups = [group for group in cell_groups(sample) if group.name != FAILED]
     for ax, (network, position) in zip(axes, points.items(), strict=True):
         for group in sorted(groups, key=lambda group: -len(group.cells)):
             marker = "o" if sample.obs["qc_pass"].iloc[group.cells[0]] else "x"
             ax.scatter(*position[group.cells].T, size, group.colour, marker=marker, alpha=0.8, linewidths=0.7)
+        _name_clones(ax, sample, position)
         _label(ax, f"{network}, by clone" if sample.has_calls else network)
     network, position = next(iter(points.items()))
     placed = np.isfinite(position[:, 0])
@@ -48,5 +54,19 @@ def embedding_figure(sample: Sample, points: dict[str, np.ndarray]) -> Canvas:
     return figure
 
 
+def _name_clones(ax: Axes, sample: Sample, position: np.ndarray) -> None:
+    """A label at each clone's centre. Clones that lie on top of each other share one."""
+    centres = pd.DataFrame(position).groupby(sample.clone).median().drop("", errors="ignore").dropna()
+    near = LABEL_DISTANCE * (np.nanmax(position, axis=0) - np.nanmin(position, axis=0))
+    halo = [withStroke(linewidth=2.5, foreground="white")]
+    while len(centres):
+        centre = centres.iloc[0]
+        together = ((centres - centre).abs() <= near).all(axis=1)
+        label = shorten(" ".join(centres.index[together]), 12, placeholder="…")
+        ax.annotate(label, tuple(centre), (0, 7), textcoords="offset points", ha="center", path_effects=halo)
+        centres = centres[~together]
+
+
 def _label(ax: Axes, title: str) -> None:
+    ax.margins(0.1)
     ax.set(title=title, xlabel="Component 1", ylabel="Component 2", xticks=[], yticks=[])

@@ -1,11 +1,13 @@
 """Cells x genome heatmaps."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgba_array
 
-from karyoflow.plots.axis import GenomeAxis
+from karyoflow.plots.axis import LABEL_WIDTH, GenomeAxis
 from karyoflow.plots.rows import Rows, cell_groups
 from karyoflow.plots.style import (
     DPI,
@@ -21,9 +23,10 @@ from karyoflow.plots.style import (
     styled,
 )
 from karyoflow.readout.evidence import read_counts, read_denoised
+from karyoflow.readout.focal import gene_label, strongest_focal
 from karyoflow.readout.grid import Grid
 from karyoflow.readout.regions import Region
-from karyoflow.readout.sample import PASSED, Sample
+from karyoflow.readout.sample import Sample
 from karyoflow.readout.tree import Node, clone_tree
 
 COLUMNS = 1200  # the pixels across a heatmap
@@ -33,10 +36,8 @@ MAX_LIBRARY_KEYS = 8  # more do not fit in the legend
 
 def measuring_grid(sample: Sample, axis: GenomeAxis) -> Grid:
     """Windows as fine as the depth of a typical cell allows."""
-    fragments = sample.obs["fragments"]
-    typical = fragments[sample.fate == PASSED].median() if PASSED in sample.fate else fragments.max()
     share = len(sample.var.iloc[axis.span]) / len(sample.var)
-    return axis.grid(np.clip(typical * share / WINDOW_FRAGMENTS, COLUMNS / 10, COLUMNS))
+    return axis.grid(np.clip(sample.typical("fragments") * share / WINDOW_FRAGMENTS, COLUMNS / 10, COLUMNS))
 
 
 @styled
@@ -44,7 +45,7 @@ def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Grid, copies: np.ndar
     """Integer calls or measured copy number, (cells, windows), beside the tree and each cell's quality."""
     called = copies.dtype.kind == "i"
     groups = [group for group in cell_groups(sample) if not called or (copies[group.cells] >= 0).any()]
-    height = max(np.clip(len(sample.obs) * 0.06, 2.2, 5.2), 0.19 * len(groups))
+    height = max(np.clip(len(sample.obs) * 0.06, 2.2, 5.2), 0.25 * len(groups))
     rows = Rows(groups, copies, round(height * DPI))
     figure = Canvas((WIDTH, height + 1.35), dpi=DPI)
 
@@ -54,15 +55,17 @@ def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Grid, copies: np.ndar
         ax.spines[:].set_visible(False)
         return ax
 
-    left = 1.75 if called else 1.55
+    left = 2.0 if called else 1.55
     if called:
-        _draw_tree(column(0.08, left - 0.8), clone_tree(sample), rows)
+        _draw_tree(column(0.08, left - 1.0), clone_tree(sample), rows)
     _draw_groups(column(left - 0.15, 0.11), sample, rows)
     heatmap = column(left, 9.9 - left)
     rows.paint(heatmap, copies, axis, grid, COLUMNS)
     axis.decorate(heatmap, INK)
-    _draw_metric(column(9.97, 0.36), sample.obs["fragments"].to_numpy(float)[rows.cells], "Depth")
-    _draw_metric(column(10.4, 0.36), sample.obs["mapd"].to_numpy(float)[rows.cells], "MAPD")
+    if called:
+        _mark_focal_events(heatmap, sample, axis)
+    _draw_metric(column(9.97, 0.36), sample, rows, "fragments", "Depth")
+    _draw_metric(column(10.4, 0.36), sample, rows, "mapd", "MAPD")
     if sample.obs["library"].nunique() > 1:
         _draw_libraries(figure, column(10.82, 0.11), sample, rows)
     draw_colour_key(figure.add_axes((left / WIDTH, 0.17 / (height + 1.35), 0.27, 0.17 / (height + 1.35))))
@@ -79,6 +82,21 @@ def draw_colour_key(ax: Axes) -> None:
     ax.set(xticks=[], yticks=[])
     ax.set_ylabel("Copies", rotation=0, ha="right", va="center", fontsize=8)
     ax.spines[:].set_visible(False)
+
+
+def _mark_focal_events(ax: Axes, sample: Sample, axis: GenomeAxis) -> None:
+    """Above the heatmap, each by its gene or its number, unless a stronger one's label is in the way."""
+    taken: list[tuple[float, float]] = []
+    for focal in (focal for focal in strongest_focal(sample) if focal.clone):
+        x = axis.offsets[focal.place.chr] + (focal.place.start + focal.place.end) / 2
+        colour = STATE_COLOURS[6 if focal.event["change"] > 0 else 0]
+        write = partial(ax.annotate, xy=(x, 0), textcoords="offset points", ha="center", color=colour, size=7)
+        write("▼", xytext=(0, 2))
+        label = gene_label(sample, focal.event) or focal.event["event"]
+        reach = len(label) * LABEL_WIDTH * axis.length / 2
+        if all(abs(x - other) > reach + other_reach for other, other_reach in taken):
+            write(label, xytext=(0, 10))
+            taken.append((x, reach))
 
 
 def _draw_groups(ax: Axes, sample: Sample, rows: Rows) -> None:
@@ -107,7 +125,12 @@ def _draw_tree(ax: Axes, root: Node, rows: Rows) -> None:
             ax.plot([x, child_x], [y, y], color=INK, linewidth=0.8)
             middle = ((x + child_x) / 2, y)
             ax.annotate(
-                str(child.events), middle, (0, 2.5), textcoords="offset points", ha="center", size=6.5
+                str(child.events),
+                middle,
+                (0, 4.5 if child.doubled else 2.5),
+                textcoords="offset points",
+                ha="center",
+                size=6.5,
             )
             if child.doubled:
                 ax.plot(*middle, "D", color=STATE_COLOURS[6], markersize=3.5)
@@ -116,10 +139,11 @@ def _draw_tree(ax: Axes, root: Node, rows: Rows) -> None:
     ax.plot(*draw(root), "o", color=INK, markerfacecolor="white", markersize=5, clip_on=False)
 
 
-def _draw_metric(ax: Axes, values: np.ndarray, name: str) -> None:
-    values = np.nan_to_num(values, posinf=0)
+def _draw_metric(ax: Axes, sample: Sample, rows: Rows, column: str, name: str) -> None:
+    """Bars on a scale on which a typical good cell fills 40%."""
+    values = np.nan_to_num(sample.obs[column].to_numpy(float)[rows.cells], posinf=0)
     ax.stairs(values, np.arange(len(values) + 1), orientation="horizontal", fill=True, color=MUTED, lw=0)
-    ax.set_xlim(0, min(values.max(), 3 * np.median(values)) or values.max() or 1)
+    ax.set_xlim(0, 2.5 * np.nan_to_num(sample.typical(column)) or 1)
     ax.set_title(name, fontsize=7, pad=3)
 
 
@@ -141,9 +165,10 @@ def raw_beside_denoised(sample: Sample, region: Region) -> Canvas:
     grid = axis.grid(COLUMNS)
     denoised = read_denoised(sample, grid)
     groups = [group for group in cell_groups(sample) if np.isfinite(denoised[group.cells]).any()]
-    rows = Rows(groups, denoised, 400)
-    figure = canvas(3.9)
-    axes = figure.subplot_mosaic("RRDD;K...", height_ratios=[18, 1])
+    height = max(2.7, 0.16 * len(groups))
+    rows = Rows(groups, denoised, round(height * DPI))
+    figure = canvas(height + 1.2)
+    axes = figure.subplot_mosaic("RRDD;K...", height_ratios=[height, 0.16])
     panels = [
         ("R", "Raw counts, corrected for GC", read_counts(sample, grid)[0]),
         ("D", "Denoised", denoised),

@@ -1,6 +1,6 @@
 """Counts as dots and calls as a line, along the genome or a region."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,7 +33,7 @@ def profile_figure(sample: Sample, axis: GenomeAxis, profiles: Sequence[Profile]
 
 
 def draw_profiles(
-    axes: Sequence[Axes], sample: Sample, axis: GenomeAxis, profiles: Sequence[Profile]
+    axes: Iterable[Axes], sample: Sample, axis: GenomeAxis, profiles: Sequence[Profile]
 ) -> None:
     """One profile on each of `axes`, all on one scale."""
     dots = [_dots(axis, profile) for profile in profiles]
@@ -77,5 +77,5 @@ def _draw_calls(ax: Axes, axis: GenomeAxis, state: np.ndarray, top: float) -> No
     for run in sorted(np.flatnonzero(copies > top), key=lambda run: -copies[run]):
         ax.plot(centres[run], 0.95 * top, "^", color=INK, markersize=3.5, clip_on=False)
         if all(abs(centres[run] - other) > axis.length / 40 for other in labelled):
-            ax.text(centres[run], 0.89 * top, f"{copies[run]:.0f}", ha="center", va="top", size=6.5)
+            ax.text(centres[run] + 2.5 * visible, 0.95 * top, f"{copies[run]:.0f}", va="center", size=6.5)
             labelled.append(centres[run])

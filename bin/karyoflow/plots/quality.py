@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from natsort import natsorted
 
 from karyoflow.plots.style import (
     FAINT,
@@ -118,15 +119,15 @@ def well_positions(sample: Sample) -> pd.DataFrame:
 @styled
 def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
     """Depth by well, one map for each plate. A cross marks a failed cell."""
-    plates = wells.groupby("plate")
+    plates = natsorted(wells.groupby("plate"), key=lambda plate: plate[0])
     reach = wells["row"].max(), wells["column"].max()
     shape = next((plate for plate in PLATES if reach[0] <= plate[0] and reach[1] <= plate[1]), reach)
-    columns = min(len(plates), 3)
-    width = min(5.0, 10 / columns)
+    columns = min(len(plates), 3) if len(plates) <= 9 else 5
+    width = min(4.2, 10 / columns)
     lines = -(-len(plates) // columns)
     figure = canvas(lines * (width * min(shape[0] / shape[1], 1.5) + 0.3), columns * width + 1)
     depth = sample.obs["fragments"].to_numpy().clip(min=1)
-    usual = np.median(depth[sample.fate != FAILED] if (sample.fate != FAILED).any() else depth)
+    usual = max(sample.typical("fragments"), 1)
     scale = LogNorm(usual / 4, usual * 4)
     size = (0.68 * 72 * width / max(shape[1], shape[0] / 1.5)) ** 2
     for position, (name, plate) in enumerate(plates):
@@ -148,7 +149,7 @@ def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
 def _draw_plate(ax: Axes, shape: tuple[int, int], lettered: bool, size: float) -> None:
     rows, columns = (np.arange(1, count + 1) for count in shape)
     ax.scatter(*np.meshgrid(columns, rows), size, FAINT, linewidths=0)
-    step = -(-max(shape) // 12)
+    step = int(np.ceil(12 / np.sqrt(size)))  # so that labels are 12 points apart or more
     letters = ["A" * (row > 26) + chr(ord("A") + (row - 1) % 26) for row in rows.tolist()]
     ax.set_yticks(rows[::step], (letters if lettered else rows)[::step])
     ax.set(xticks=columns[::step], xlim=(0.4, shape[1] + 0.6), ylim=(shape[0] + 0.6, 0.4), aspect="equal")

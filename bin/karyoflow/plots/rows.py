@@ -1,6 +1,6 @@
 """Which cell each row of a heatmap's pixels shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +22,7 @@ ORDERING_CAP = 8  # copies; an amplicon must not decide the order alone
 class Group:
     name: str
     colour: str
-    cells: np.ndarray  # row numbers in the sample
+    cells: np.ndarray  # row numbers in the sample, deepest first
 
 
 def cell_groups(sample: Sample) -> list[Group]:
@@ -33,7 +33,12 @@ def cell_groups(sample: Sample) -> list[Group]:
     rest = ("No clone", MUTED) if sample.has_calls else (PASSED, FATE_COLOURS[PASSED])
     groups.append(Group(*rest, np.flatnonzero(sample.members(""))))
     groups += [Group(fate, ink, np.flatnonzero(sample.fate == fate)) for fate, ink in SET_ASIDE.items()]
-    return [group for group in groups if len(group.cells)]
+    depth = sample.obs["fragments"].to_numpy(float)
+    return [
+        replace(group, cells=group.cells[np.argsort(-depth[group.cells])])
+        for group in groups
+        if len(group.cells)
+    ]
 
 
 class Rows:
@@ -51,7 +56,7 @@ class Rows:
         self.borders = np.append(0, heights.cumsum()).round().astype(int)
         self.centres = (self.borders[1:] + self.borders[:-1]) / 2
         bands = zip(groups, np.diff(self.borders), strict=True)
-        self.cells = np.concatenate([_band(group.cells, values, height) for group, height in bands])
+        self.cells = np.concatenate([_band(group, values, height) for group, height in bands])
 
     def paint(self, ax: Axes, values: np.ndarray, axis: GenomeAxis, grid: Grid, pixels: int) -> None:
         """Draw copy numbers, (cells, windows), `pixels` wide."""
@@ -72,9 +77,9 @@ class Rows:
             label.set_color(group.colour)
 
 
-def _band(cells: np.ndarray, values: np.ndarray, pixels: int) -> np.ndarray:
-    cells = _spread(cells, min(len(cells), pixels))
-    if len(cells) > 2 and values.shape[1]:
+def _band(group: Group, values: np.ndarray, pixels: int) -> np.ndarray:
+    cells = _spread(group.cells, min(len(group.cells), pixels))
+    if group.name != FAILED and len(cells) > 2 and values.shape[1]:
         columns = _spread(np.arange(values.shape[1]), min(values.shape[1], ORDERING_COLUMNS))
         features = np.nan_to_num(values[np.ix_(cells, columns)]).clip(0, ORDERING_CAP)
         cells = cells[leaves_list(linkage(features, "ward"))]

@@ -24,13 +24,17 @@ class Region:
     start: int
     end: int
 
+    @classmethod
+    def of(cls, row: pd.Series) -> Self:
+        return cls(row["chr"], int(row["start"]), int(row["end"]))
+
     def __str__(self) -> str:
         return f"{self.chr}:{self.start:,}-{self.end:,}"
 
-    def overlaps(self, table: pd.DataFrame) -> np.ndarray:
-        """Which rows of a table with `chr`, `start` and `end` overlap the region."""
+    def overlaps(self, table: pd.DataFrame | pd.Series) -> np.ndarray:
+        """Which rows of a table with `chr`, `start` and `end` overlap the region, or whether one row does."""
         hit = (table["chr"] == self.chr) & (table["start"] <= self.end) & (table["end"] >= self.start)
-        return hit.to_numpy(bool)
+        return np.asarray(hit, bool)
 
     def flanked(self, sample: Sample) -> Self:
         """The region with its surroundings, as far as the chromosome goes."""
@@ -74,8 +78,7 @@ def find_gene(sample: Sample, name: str) -> Region:
     genes = sample.genes[sample.genes["gene"].str.upper() == name.upper()]
     if genes.empty:
         raise InputError(f"No gene {name!r} in {sample.name}.{suggest(name.upper(), sample.genes['gene'])}")
-    gene = genes.iloc[0]
-    return Region(gene["chr"], int(gene["start"]), int(gene["end"]))
+    return Region.of(genes.iloc[0])
 
 
 def suggest(name: str, known: pd.Series | pd.Index) -> str:

@@ -72,6 +72,11 @@ class Sample:
         """gene, chr, start (1-based), end, in genome order. Empty if the run had no `--genes`."""
         return self.uns.get("genes", pd.DataFrame(columns=["gene", "chr", "start", "end"]))
 
+    def typical(self, column: str) -> float:
+        """The median over the cells that passed, or over all if none did."""
+        passed = self.fate == PASSED
+        return float(self.obs[column][passed | ~passed.any()].dropna().median())
+
     def members(self, clone: str) -> np.ndarray:
         """The cells whose pooled counts gave the clone's calls, as a mask."""
         return (self.clone == clone) & (self.fate == PASSED)

@@ -17,9 +17,11 @@ class Node:
 
 
 def clone_tree(sample: Sample) -> Node:
-    """The root, which is the normal genome. Its leaves are the clones; the least changed comes first."""
+    """The root, which is the normal genome. Among siblings, small clades and few events come first."""
     table = sample.uns["tree"]
     nodes = {row.node: Node(row.node, int(row.events), bool(row.doubled)) for row in table.itertuples()}
-    for row in table.iloc[1:].sort_values("events", kind="stable").itertuples():
+    for row in table.iloc[1:].itertuples():
         nodes[row.parent].children.append(nodes[row.node])
+    for node in nodes.values():
+        node.children.sort(key=lambda child: (len(child.leaves()), child.events))
     return nodes[table["node"].iloc[0]]

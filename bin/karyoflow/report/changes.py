@@ -6,64 +6,44 @@ from markupsafe import Markup
 
 from karyoflow.plots.closeup import closeup
 from karyoflow.readout.evidence import count_of
-from karyoflow.readout.regions import Region, format_length
+from karyoflow.readout.focal import Focal, event_name, strongest_focal
+from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import Sample
-from karyoflow.readout.tables import gene_table
-from karyoflow.report.clones import event_name
+from karyoflow.readout.tables import event_table, gene_table
 from karyoflow.report.html import join, note, picture
 from karyoflow.report.listing import Pane, listing
 
-CLOSEUPS = 6
+DELETION_RANK = 8  # in tables, the loss of all copies sorts among amplicons of this many
 CLOSEUP_INCHES = 5.4  # two stand side by side
 
 
-def strongest_focal(events: pd.DataFrame) -> list[pd.Series]:
-    """Gains and losses in turn, by fold change times confidence; private ones last. No two overlap."""
-    focal = events[events["focal"]]
-    after = focal["copy_number"] + 0.1  # so that a deletion ranks like a twentyfold gain
-    before = (after - focal["change"]).clip(lower=0.1)
-    strength = np.abs(np.log2(after / before)) * focal["confidence"]
-    private, lost = focal["cell"] != "", focal["change"] < 0
-    turn = strength.groupby([private, lost]).rank(method="first", ascending=False)
-    ranked = focal.iloc[np.lexsort([lost, turn, private])]
-    chosen: list[pd.Series] = []
-    while len(ranked) and len(chosen) < CLOSEUPS:
-        chosen.append(ranked.iloc[0])
-        ranked = ranked[~_place(chosen[-1]).overlaps(ranked)]
-    return chosen
-
-
-def closeups(sample: Sample, events: pd.DataFrame) -> Markup:
-    cards = [_closeup(sample, event) for event in strongest_focal(events)]
+def closeups(sample: Sample) -> Markup:
+    cards = [_closeup(sample, focal) for focal in strongest_focal(sample)]
     if not cards:
-        return note("No focal event was found. The detection limits below say what could have been.")
+        return note("No focal event stands out. The detection limits below say what could have been seen.")
     return Markup('<div class="kf-cards">{}</div>').format(join(cards))
 
 
-def _closeup(sample: Sample, event: pd.Series) -> Markup:
-    """The event's cell or its largest clone, above the largest clone without it."""
+def _closeup(sample: Sample, focal: Focal) -> Markup:
+    """A carrier above the largest clone without the event, or a cell above its own clone."""
+    event, place = focal.event, focal.place
     if event["cell"]:
-        cells, carriers = [event["cell"]], []
-        others = [clone for clone in sample.clone[sample.obs.index == event["cell"]] if clone]
-        where = f"cell {event['cell']}"
+        cells, where = [event["cell"]], f"cell {event['cell']}"
+        clones = [clone for clone in sample.clone[sample.obs.index == event["cell"]] if clone]
     else:
-        cells, carriers = [], [clone for clone in sample.clones if clone in event["clones"].split(",")]
-        others = [clone for clone in sample.clones if clone not in carriers]
-        where = f"{', '.join(carriers)} ({count_of(event['cells'], 'cell')})"
-    place = _place(event)
-    figure = closeup(sample, place.flanked(sample), carriers[:1] + others[:1], cells, place, CLOSEUP_INCHES)
-    title = f"{event_name(event)}: {event['kind']}, copy number {event['copy_number']}"
+        carriers = event["clones"].split(",")
+        cells, where = [], f"{', '.join(carriers)} ({count_of(event['cells'], 'cell')})"
+        clones = [focal.clone, *(clone for clone in sample.clones if clone not in carriers)][:2]
+    figure = closeup(sample, place.flanked(sample), clones, cells, place, CLOSEUP_INCHES)
+    title = f"{event_name(sample, event)}: {event['kind']}, copy number {focal.copies}"
     size = format_length(place.end - place.start + 1)
-    details = f"{event['event']}, {place}, {size}. In {where}. Confidence {event['confidence']:.2f}."
+    details = [f"{event['event']}, {place} ({size})", f"In {where}, confidence {event['confidence']:.2f}"]
     card = Markup("<figure><figcaption><b>{}</b><br>{}</figcaption>{}</figure>")
-    return card.format(title, details, picture(figure, title))
+    return card.format(title, join(details, "<br>"), picture(figure, title))
 
 
-def _place(event: pd.Series) -> Region:
-    return Region(event["chr"], int(event["start"]), int(event["end"]))
-
-
-def event_listing(events: pd.DataFrame) -> Pane:
+def event_listing(sample: Sample) -> Pane:
+    events = event_table(sample)
     if events.empty:
         return Pane(note("No event was found."))
     private = events["cell"] != ""
@@ -83,7 +63,8 @@ def event_listing(events: pd.DataFrame) -> Pane:
         counted = events["gene_count"].map(lambda genes: count_of(genes, "gene") if genes else "")
         shown["Genes"] = events["genes"].str.replace(",", ", ").where(events["focal"], counted)
     kinds = {"Start": "count", "Size": "length", "Change": "signed", "Copies": "copies", "Cells": "count"}
-    rank = 2 * private + ~events["kind"].isin(["amplification", "deletion"])
+    extremity = events["change"].abs().where(events["copy_number"] > 0, DELETION_RANK) * events["confidence"]
+    rank = (-extremity).rank(method="dense", pct=True) + private
     return listing(pd.DataFrame(shown), kinds | {"Confidence": "fraction"}, "chr8 focal gain", rank)
 
 
@@ -95,6 +76,6 @@ def gene_listing(sample: Sample) -> Pane:
     shown |= {name: genes[column].str.replace(",", ", ") for column, name in names.items()}
     focal, changed = genes["focal_events"] != "", genes["gained_in"] + genes["lost_in"] != ""
     values = pd.DataFrame(copies).astype(float)
-    extremity = values.max(axis=1).fillna(0).where(values.min(axis=1) != 0, 20) * focal
+    extremity = values.max(axis=1).fillna(0).where(values.min(axis=1) != 0, DELETION_RANK) * focal
     kinds = {"Start": "count"} | dict.fromkeys(copies, "copies")
     return listing(pd.DataFrame(shown), kinds, "MYC, TP53, ERBB2", -(extremity + changed))

@@ -3,25 +3,26 @@
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
+from natsort import natsorted
 
 from karyoflow.plots.style import clone_colours
 from karyoflow.readout.evidence import count_of
+from karyoflow.readout.focal import event_name, typical_call
 from karyoflow.readout.regions import bin_ranges, format_length
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table
 
 MAX_NAMED_EVENTS = 2
-MAX_NAMED_GENES = 2  # a longer list is a region, not a candidate
 
 
-def clone_table(sample: Sample, events: pd.DataFrame) -> Markup:
+def clone_table(sample: Sample) -> Markup:
+    events = sample.uns["events"]
     colours, passed = clone_colours(sample), (sample.fate == PASSED).sum()
     rows = []
     for clone in sample.uns["clones"].itertuples():
         carried = events.loc[[clone.clone in names.split(",") for names in events["clones"]]]
-        carried = carried.assign(copy_number=_copies_in(sample, clone.clone, carried))
         share = clone.cells / passed
-        remark = " euploid" if clone.is_euploid else " ambiguous" if clone.ploidy_ambiguous else ""
+        remark = " euploid" if clone.is_euploid else " *" if clone.ploidy_ambiguous else ""
         rows.append(
             {
                 "Clone": chip(clone.clone, colours[clone.clone]),
@@ -30,49 +31,41 @@ def clone_table(sample: Sample, events: pd.DataFrame) -> Markup:
                 "Ploidy": Markup("{:.2f}<small>{}</small>").format(clone.ploidy, remark),
                 "Replicating": f"{clone.s_phase_fraction:.0%}",
                 "Events": f"{len(carried)} ({carried['focal'].sum()} focal)" if len(carried) else "0",
-                "Amplified": _named(
-                    carried[(carried["kind"] == "amplification") & (carried["copy_number"] > 0)]
-                ),
-                "Deleted": _named(carried[carried["kind"] == "deletion"]),
+                "Amplified": _named(sample, clone.clone, carried[carried["kind"] == "amplification"]),
+                "Deleted": _named(sample, clone.clone, carried[carried["kind"] == "deletion"]),
             }
         )
-    unassigned = sample.members("").sum()
-    remarks = [f"Sex chromosomes: {sample.uns['call']['sex']}."]
-    remarks += [f"No clone fits {count_of(unassigned, 'good cell')}."] if unassigned else []
-    return table(rows) + paragraph(" ".join(remarks))
+    sex, unassigned = sample.uns["call"]["sex"], sample.members("").sum()
+    remarks = {
+        "* Another multiple of this profile fits the counts too; only DNA content (FACS) can tell.": any(
+            sample.uns["clones"]["ploidy_ambiguous"]
+        ),
+        f"The normal genome is taken to be {sex}.": sex != "unknown",
+        f"{count_of(unassigned, 'good cell')} could not be placed in a clone.": unassigned > 0,
+    }
+    return table(rows) + paragraph(" ".join(remark for remark, applies in remarks.items() if applies))
 
 
-def _copies_in(sample: Sample, clone: str, events: pd.DataFrame) -> list[int]:
-    """The clone's own copy number in each event, which a later event or a doubling may have changed."""
+def _named(sample: Sample, clone: str, events: pd.DataFrame) -> Markup:
+    """The first few, one to a line, with the clone's own copy number: the highest, then the rarest."""
     state = sample.clone_state(clone)
-    spans = [state[first:stop] for first, stop in zip(*bin_ranges(sample.var, events), strict=True)]
-    return [int(np.median(span[span >= 0])) for span in spans]
-
-
-def _named(events: pd.DataFrame) -> Markup:
-    """The first few, one to a line: those with genes, then the highest, then the rarest."""
-    order = events.assign(nameless=events.get("gene_count", 0) == 0, lower=-events["copy_number"])
-    lines = [
-        event_name(event)
-        + (f" \N{MULTIPLICATION SIGN}{event['copy_number']}" if event["copy_number"] else "")
-        for _, event in order.sort_values(["nameless", "lower", "cells"]).head(MAX_NAMED_EVENTS).iterrows()
+    copies = [
+        typical_call(state[first:stop]) for first, stop in zip(*bin_ranges(sample.var, events), strict=True)
     ]
-    if len(events) > len(lines):
-        lines[-1] += f", +{len(events) - len(lines)}"
-    return join(lines or [NOTHING], "<br>")
-
-
-def event_name(event: pd.Series) -> str:
-    """Its genes if they are few, else its place."""
-    if event.get("genes") and event["gene_count"] <= MAX_NAMED_GENES:
-        return event["genes"].replace(",", "/")
-    return f"{event['chr']}:{event['start'] / 1e6:.1f}-{event['end'] / 1e6:.1f} Mb"
+    ranked = events.assign(copies=copies).sort_values(["copies", "cells"], ascending=[False, True])
+    lines = [
+        event_name(sample, event)
+        + (f" \N{MULTIPLICATION SIGN}{event['copies']}" if event["copy_number"] else "")
+        for _, event in ranked.head(MAX_NAMED_EVENTS).iterrows()
+    ]
+    rest = Markup("<small> and {} more</small>").format(len(events) - len(lines))
+    return join(lines or [NOTHING], "<br>") + (rest if len(events) > len(lines) else "")
 
 
 def library_table(sample: Sample) -> Markup:
     colours, passed = clone_colours(sample), sample.fate == PASSED
     rows = []
-    for library, cells in sample.obs.groupby("library", observed=True).indices.items():
+    for library, cells in natsorted(sample.obs.groupby("library", observed=True).indices.items()):
         clones = sample.clone[cells[passed[cells]]]
         shares = {clone: (clones == clone).sum() / max(len(clones), 1) for clone in colours}
         parts = [(f"{clone or 'None'} {share:.0%}", share, colours[clone]) for clone, share in shares.items()]
@@ -88,7 +81,7 @@ def library_table(sample: Sample) -> Markup:
 
 def limit_table(sample: Sample) -> Markup:
     colours = clone_colours(sample)
-    limits = [("One cell", 1, sample.uns["call"]["cell_detection_limit_bp"])] + [
+    limits = [("One cell, against its clone", 1, sample.uns["call"]["cell_detection_limit_bp"])] + [
         (chip(clone.clone, colours[clone.clone]), clone.cells, clone.detection_limit_bp)
         for clone in sample.uns["clones"].itertuples()
     ]

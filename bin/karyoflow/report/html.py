@@ -9,6 +9,8 @@ from PIL import Image
 
 from karyoflow.plots.style import Canvas
 
+SCREEN_DPI = 115  # at which the type of a figure matches that of the page
+NEAR_WHITE = 253  # averaged with its neighbours in the palette, the white ground comes out just below 255
 NOTHING = "\N{EN DASH}"
 
 
@@ -26,11 +28,13 @@ def note(text: str) -> Markup:
 
 def picture(figure: Canvas, description: str) -> Markup:
     """The figure inside the page, as a PNG of 256 colours: a third of the size of a full one."""
-    size, data = figure.canvas.get_width_height(), BytesIO()
-    pixels = Image.frombytes("RGBA", size, figure.encode("rgba")).convert("RGB")
-    pixels.quantize(method=Image.Quantize.FASTOCTREE).save(data, "png")
-    image = Markup('<img class="kf-figure" alt="{}" width="{}" height="{}" src="data:image/png;base64,{}">')
-    return image.format(description, *size, b64encode(data.getvalue()).decode())
+    full = Image.frombytes("RGBA", figure.canvas.get_width_height(), figure.encode("rgba")).convert("RGB")
+    pixels, data = full.quantize(method=Image.Quantize.FASTOCTREE), BytesIO()
+    pixels.putpalette([255 if level >= NEAR_WHITE else level for level in pixels.getpalette() or []])
+    pixels.save(data, "png")
+    source = f"data:image/png;base64,{b64encode(data.getvalue()).decode()}"
+    image = Markup('<img class="kf-figure" alt="{}" width="{:.0f}" height="{:.0f}" src="{}">')
+    return image.format(description, *figure.get_size_inches() * SCREEN_DPI, source)
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> Markup:

@@ -49,7 +49,7 @@ SECTIONS = {
         "Copy number of every cell",
         "One row per cell, grouped by clone; small groups are stretched to stay visible, and white has no "
         "call. The tree starts from the normal genome (○). Its numbers count the events on a branch, and "
-        "◆ marks a genome doubling.",
+        "◆ marks a genome doubling. ▼ marks the strongest focal events, which can be narrower than a pixel.",
     ),
     "profiles": Heading(
         "karyoflow_clones",
@@ -73,7 +73,8 @@ SECTIONS = {
     "events": Heading(
         "karyoflow_changes",
         "Events",
-        "Each change on the way from the normal genome to a clone, then those private to one cell.",
+        "Each change on the way from the normal genome to a clone, the largest first, and then those "
+        "private to one cell. Copies are those just after the event.",
     ),
     "genes": Heading(
         "karyoflow_changes",
@@ -91,8 +92,8 @@ SECTIONS = {
         "karyoflow_evidence",
         "Denoising",
         "Counts chosen at random are hidden from the denoiser, scTCA, and from two simple methods, and each "
-        "predicts them. The error is the mean Poisson deviance, most of which is counting noise that no "
-        "method can predict.",
+        "predicts them. The error is the mean Poisson deviance: lower is better, and about 1 is "
+        "counting noise, which no method can predict.",
     ),
     "limits": Heading(
         "karyoflow_evidence",

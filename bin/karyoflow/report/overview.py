@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import pandas as pd
 from markupsafe import Markup, escape
 
 from karyoflow.plots.style import FATE_COLOURS, short_number
@@ -48,7 +49,7 @@ FORMATS: dict[str, Callable[[float], str]] = {
 
 @dataclass(frozen=True)
 class Summary:
-    """One sample in a few numbers. Medians are over the cells that passed, or all if none did."""
+    """One sample in a few numbers."""
 
     verdict: Verdict
     statistics: dict[str, float]
@@ -58,7 +59,7 @@ class Summary:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         obs, passed = sample.obs, sample.fate == PASSED
-        medians = obs.loc[passed | ~passed.any(), ["fragments", "mapd"]].median().dropna()
+        medians = pd.Series({column: sample.typical(column) for column in ("fragments", "mapd")}).dropna()
         statistics = {"cells": len(obs), "passed": 100 * float(passed.mean()), **medians.to_dict()}
         if sample.has_calls:
             statistics["clones"] = len(sample.clones)

@@ -12,7 +12,6 @@ from karyoflow.readout.evidence import Profile, read_counts, read_states
 from karyoflow.readout.grid import Grid
 from karyoflow.readout.regions import Region, whole_chromosome
 from karyoflow.readout.sample import PASSED, Sample
-from karyoflow.readout.tables import event_table
 from karyoflow.report import changes, clones, methods
 from karyoflow.report.html import note, picture
 from karyoflow.report.listing import Pane
@@ -42,12 +41,12 @@ def sample_panes(sample: Sample) -> dict[str, Pane]:
 
 
 def _calls(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> dict[str, Pane]:
-    grid, events = axis.grid(COLUMNS), event_table(sample)
+    grid = axis.grid(COLUMNS)
     html = {
-        "clones": clones.clone_table(sample, events),
+        "clones": clones.clone_table(sample),
         "heatmap": picture(genome_heatmap(sample, axis, grid, read_states(sample, grid)), "Heatmap of calls"),
         "profiles": picture(profile_figure(sample, axis, pooled[:MAX_PROFILES]), "Profiles of the clones"),
-        "closeups": changes.closeups(sample, events),
+        "closeups": changes.closeups(sample),
         "limits": clones.limit_table(sample),
     }
     if len(pooled) > MAX_PROFILES:
@@ -56,7 +55,7 @@ def _calls(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> dict[str,
         )
     if sample.obs["library"].nunique() > 1:
         html["libraries"] = clones.library_table(sample)
-    panes = {key: Pane(content) for key, content in html.items()} | {"events": changes.event_listing(events)}
+    panes = {key: Pane(content) for key, content in html.items()} | {"events": changes.event_listing(sample)}
     if not sample.genes.empty:
         panes["genes"] = changes.gene_listing(sample)
     return panes
@@ -78,8 +77,8 @@ def _most_varied(sample: Sample, grid: Grid, measured: np.ndarray) -> Region:
     length = SHOWCASE_BINS * sample.bin_size
 
     def structure(windows: np.ndarray) -> float:
-        centred = relative[:, windows] - relative[:, windows].mean()
-        return (centred[:, 1:] * centred[:, :-1]).sum()
+        centred = relative[:, windows] - relative[:, windows].mean(axis=1, keepdims=True)
+        return (centred[:, 1:] * centred[:, :-1]).sum() if len(windows) > 1 else -np.inf
 
     tiles = grid.windows.groupby(["chr", grid.windows["start"] // length], observed=True).indices
     chromosome, tile = max(tiles, key=lambda key: structure(tiles[key]))

@@ -8,6 +8,7 @@ from karyoflow.readout.sample import FAILED, PASSED, Sample
 
 MAX_FAILED_SHARE = 0.4  # plate and droplet protocols ordinarily lose 10-30% of their cells
 MAX_UNASSIGNED_SHARE = 0.2  # beyond this the clones no longer describe the sample
+MIN_PLOIDY_CONFIDENCE = 0.8  # every copy number of the clone depends on it
 MIN_CELLS = 20  # with fewer, a clone of 10% is missed in more than one sample in ten
 
 
@@ -39,8 +40,8 @@ def _concerns(sample: Sample) -> Iterator[str]:
     if (unassigned := sample.members("").sum()) > MAX_UNASSIGNED_SHARE * passed:
         yield f"{unassigned:,} of {passed:,} good cells fit no clone."
     clones = sample.uns["clones"]
-    if unsure := list(clones["clone"][clones["ploidy_ambiguous"] & ~clones["is_euploid"]]):
-        yield f"The counts leave the ploidy of {', '.join(unsure)} open; the sheet can give it, if known."
+    if unsure := list(clones["clone"][clones["ploidy_confidence"] < MIN_PLOIDY_CONFIDENCE]):
+        yield f"The ploidy of clone {', '.join(unsure)} is uncertain; the sheet can give it, if known."
 
 
 def _failure_reasons(sample: Sample) -> str:

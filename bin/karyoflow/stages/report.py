@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from joblib import Parallel, delayed
+from natsort import natsorted
 
 from karyoflow.errors import InputError
 from karyoflow.io.atomic import atomic
@@ -33,7 +34,7 @@ def report(results: Sequence[Path], outdir: Path, options: Options, failures: Ma
     pool = Parallel(max(1, min(options.cpus, len(results), MAX_WORKERS)), return_as="generator")
     described = track(pool(map(delayed(_describe), results)), "report", len(results))
     summaries, panes = {}, {}
-    for name, summary, shown in sorted(described, key=lambda sample: sample[0]):
+    for name, summary, shown in natsorted(described, key=lambda sample: sample[0]):
         if name in summaries:
             raise InputError(f"Two results are of the sample {name!r}. Give one, or report them apart.")
         summaries[name], panes[name] = summary, shown
