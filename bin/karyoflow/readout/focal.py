@@ -1,0 +1,84 @@
+"""Which focal events deserve a closer look, and what to call them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from karyoflow.readout.regions import Region, bin_ranges
+from karyoflow.readout.sample import Sample
+
+MAX_SHOWN = 6
+MAX_NAMED_GENES = 2  # a longer list is a region, not a candidate
+SIDE_BINS = 20  # on each side, for the level that an event departs from
+PSEUDO_COPIES = 0.1  # so that the loss of both copies ranks like a twentyfold gain
+
+
+@dataclass(frozen=True)
+class Focal:
+    event: pd.Series
+    clone: str  # the carrier in which it stands out most; empty for a private event
+    copies: int  # in that clone, where a later event or a doubling may have changed it
+    strength: float
+
+    @property
+    def place(self) -> Region:
+        return Region.of(self.event)
+
+
+def strongest_focal(sample: Sample) -> list[Focal]:
+    """Peaks and troughs by fold change times confidence, mixing gains and losses, one to a neighbourhood.
+
+    Private events only fill the places that the clones' events leave.
+    """
+    events = sample.uns["events"]
+    events = events[events["focal"]]
+    shared = events[events["cell"] == ""]
+    private = events[events["cell"] != ""].nlargest(MAX_SHOWN, "confidence")
+    spans = zip(shared.iterrows(), *bin_ranges(sample.var, shared), strict=True)
+    found = [_in_best_clone(sample, event, first, stop) for (_, event), first, stop in spans if stop > first]
+    candidates = [focal for focal in found if focal.strength > 0]
+    candidates += [Focal(event, "", event["copy_number"], 0) for _, event in private.iterrows()]
+
+    chosen: list[Focal] = []
+
+    def priority(focal: Focal) -> float:
+        alike = sum((other.event["change"] > 0) == (focal.event["change"] > 0) for other in chosen)
+        return focal.strength / (1 + alike)
+
+    while candidates and len(chosen) < MAX_SHOWN:
+        chosen.append(max(candidates, key=priority))
+        seen = chosen[-1].place.flanked(sample)
+        candidates = [focal for focal in candidates if not seen.overlaps(focal.event)]
+    return chosen
+
+
+def _in_best_clone(sample: Sample, event: pd.Series, first: int, stop: int) -> Focal:
+    contig = sample.var["chr"].array.codes
+    sides = [np.arange(max(first - SIDE_BINS, 0), first), np.arange(stop, min(stop + SIDE_BINS, len(contig)))]
+    sides = [bins[contig[bins] == contig[first]] for bins in sides]
+    options = []
+    for clone in (clone for clone in sample.clones if clone in event["clones"].split(",")):
+        state = sample.clone_state(clone)
+        copies, levels = typical_call(state[first:stop]), [typical_call(state[bins]) for bins in sides]
+        folds = [(max(copies, 0) + PSEUDO_COPIES) / (level + PSEUDO_COPIES) for level in levels if level >= 0]
+        contrast = min(np.sign(event["change"]) * np.log2(folds), default=0)
+        options.append(Focal(event, clone, copies, contrast * event["confidence"]))
+    return max(options, key=lambda focal: focal.strength)
+
+
+def typical_call(state: np.ndarray) -> int:
+    """The median of the calls; -1 if there is none."""
+    called = state[state >= 0]
+    return int(np.median(called)) if len(called) else -1
+
+
+def gene_label(sample: Sample, event: pd.Series) -> str:
+    """The event's genes if they are few enough to name it, else an empty string."""
+    names = sample.genes["gene"][Region.of(event).overlaps(sample.genes)]
+    return "/".join(names) if len(names) <= MAX_NAMED_GENES else ""
+
+
+def event_name(sample: Sample, event: pd.Series) -> str:
+    place = f"{event['chr']}:{event['start'] / 1e6:.1f}-{event['end'] / 1e6:.1f} Mb"
+    return gene_label(sample, event) or place
