@@ -36,12 +36,12 @@ class Bench:
                 regions.writelines(f"{name}_{at}\t{name}\t{at + 1}\t{at + BIN_SIZE}\t+\n" for at in starts)
 
     def time(self, label: str, command: list[object], files: list[Path]) -> float:
-        """Print and return the least wall time of the repeats, with the peak memory."""
+        """Return the least wall time of the repeats, and print it with its CPU time and peak memory."""
         if not self.repeats:
             return np.nan
         distinct = {path.stat().st_ino: path for path in files}.values()
         subprocess.run(["cat", *distinct], stdout=subprocess.DEVNULL, check=True)
-        seconds, peak = [], 0
+        runs = []
         for _ in range(self.repeats):
             shutil.rmtree(self.out, ignore_errors=True)
             self.out.mkdir()
@@ -51,10 +51,12 @@ class Bench:
                 _, status, usage = os.wait4(process.pid, 0)
             if status:
                 sys.exit(f"{label} failed: see {log.name}")
-            seconds.append(time.perf_counter() - began)
-            peak = max(peak, usage.ru_maxrss // 1024)
-        print(f"  {label:32}{min(seconds):7.2f} s{peak:7} MB", flush=True)
-        return min(seconds)
+            runs.append(
+                (time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024)
+            )
+        wall, cpu, peak = min(runs)
+        print(f"  {label:32}{wall:7.1f} s{cpu:7.1f} CPU s{peak:7} MB", flush=True)
+        return wall
 
     def karyoflow(self, source: Path, until: str, files: list[Path]) -> float:
         command = [sys.executable, "-m", "karyoflow", "run", "--input", source, "--outdir", self.out]

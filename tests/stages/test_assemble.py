@@ -136,14 +136,22 @@ def test_bins_whose_reads_mostly_fail_mapq_are_masked(tmp_path):
 
 def test_bins_can_be_reused_but_only_for_their_genome(tmp_path):
     path = write_reads(tmp_path / "in/a.bam", random_reads(500, 0))
-    bins(path, tmp_path / "bins.npz", Options(gc=write_gc(tmp_path / "gc.wig"), bin_size=2_000))
+    bins(path, tmp_path / "bins.npz", Options(gc=write_gc(tmp_path / "gc.wig"), bin_size=1_000))
     reused = only_sample(tmp_path / "in", tmp_path, bins=tmp_path / "bins.npz")
-    pd.testing.assert_frame_equal(reused.var, only_sample(tmp_path / "in", tmp_path, bin_size=2_000).var)
+    pd.testing.assert_frame_equal(reused.var, only_sample(tmp_path / "in", tmp_path).var)
+    with pytest.raises(InputError, match="--bins fixes"):
+        only_sample(tmp_path / "in", tmp_path, bins=tmp_path / "bins.npz", bin_size=5_000)
     write_reads(path, [], CONTIGS | {"chr1": 31_000})
     with pytest.raises(InputError, match="chr1 is 31,000 bases long here and 30,500"):
         only_sample(tmp_path / "in", tmp_path, bins=tmp_path / "bins.npz")
     with pytest.raises(InputError, match="not readable as bins"):
         only_sample(tmp_path / "in", tmp_path, bins=tmp_path / "gc.wig")
+
+
+def test_genes_of_another_genome_stop_the_run_before_counting(tmp_path):
+    options = Options(genes=write_sheet(tmp_path / "genes.bed", "2L\t0\t9\tAdh"))
+    with pytest.raises(InputError, match=r"'2L'.* match none"):
+        bins(write_reads(tmp_path / "a.bam", []), tmp_path / "bins.npz", options)
 
 
 def test_matrices_are_libraries_and_take_tracks(tmp_path):

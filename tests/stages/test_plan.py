@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from alignment_files import CONTIGS, random_reads, write_reads, write_sheet
+from karyoflow import limits
 from karyoflow.errors import InputError
 from karyoflow.io.sheet import read_barcodes
 from karyoflow.options import Options
@@ -169,13 +170,21 @@ def test_a_folder_and_its_listing_give_one_plan(tmp_path):
         ("sample,path\ns,a.bam\ns,counts.tsv\n", {}, "either alignments or count matrices"),
         ('sample,path,cell\ns,a.bam,"a\tb"\n', {}, "control character"),
         ('sample,path,note\ns,a.bam,"open\ns,b.bam,x\n', {}, "quote"),
-        ("sample,path\ns,counts.tsv\n", {"barcodes": Path("list.txt")}, "no barcoded BAM"),
+        ("sample,path\ns,counts.tsv\n", {"barcodes": Path("list.txt")}, "no barcoded file"),
         ("sample,path\ns,a.bam\n", {"barcode_tag": "CB:Z"}, "two letters"),
     ],
 )
 def test_refusals_name_their_cause(tmp_path, text, settings, cause):
     with pytest.raises(InputError, match=cause):
         remote(tmp_path, text, **settings)
+
+
+def test_a_sample_beyond_the_limit_is_refused_before_counting(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ENTRIES", 100)
+    for name in "ab":
+        write_reads(tmp_path / f"in/{name}.bam", [])
+    with pytest.raises(InputError, match="2 cells are too many"):
+        plan(tmp_path / "in", tmp_path / "plan.json", Options(gc=GC, bin_size=1_000))
 
 
 def test_reads_need_gc(tmp_path):

@@ -10,7 +10,7 @@ from typing import TypeVar
 from karyoflow.io.alignments import is_alignment
 from karyoflow.io.index import index_candidates
 from karyoflow.io.plan import NO_TAG, Batch, Kind, Sample, Source
-from karyoflow.io.sheet import FIND_BARCODES, Row
+from karyoflow.io.sheet import Row
 from karyoflow.options import Options
 
 BATCH_FILES = 500  # staged by one task, however many lanes a cell has
@@ -119,7 +119,7 @@ def describe(name: str, sources: list[Lanes], options: Options) -> tuple[Sample,
 
 def as_source(kind: Kind, cell: str, lanes: list[Row], files: list[str]) -> Source:
     """Describe a source, adding the file that `assemble` needs for it to `files`."""
-    lists = {row.barcodes for row in lanes} - {"", FIND_BARCODES}
+    lists = [path for row in lanes for path in row.files[1:]]
     file = lanes[0].path if kind == "matrix" else min(lists, default=None)
     if file is not None and file not in files:
         files.append(file)

@@ -5,7 +5,6 @@ import re
 import struct
 import subprocess
 import sys
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -122,17 +121,16 @@ def cram_as_bam(
     path: Path, threads: int, index: Path | None, contigs: Collection[str]
 ) -> Iterator[IO[bytes]]:
     """A pipe of uncompressed BAM from pysam's samtools, in a process of its own."""
-    command = [sys.executable, "-c", SAMTOOLS_VIEW, "-u", "--no-PG", "-@", str(threads - 1)]
+    command = [sys.executable, "-P", "-c", SAMTOOLS_VIEW, "-u", "--no-PG", "-@", str(threads - 1)]
     command += ["--input-fmt-option", CRAM_FIELDS, "--input-fmt-option", "decode_md=0"]
-    command += ["-o", "/dev/stdout", "--", str(path)]
-    if index is not None:
-        command.insert(3, "-X")
-        command += [str(index), *(name if name == UNPLACED else f"{{{name}}}" for name in contigs)]
+    command += ["-o", "/dev/stdout"]
+    if index is None:
+        command += ["--", str(path)]
+    else:
+        regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # names may hold colons
+        command += ["-X", "--", str(path), str(index), *regions]
     offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
-    with (
-        tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=offline) as process,
-    ):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline) as process:
         assert process.stdout is not None
         yield process.stdout
         if process.wait():

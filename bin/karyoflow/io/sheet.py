@@ -22,7 +22,7 @@ FIND_BARCODES = "auto"  # in the barcodes column: the file is barcoded and has n
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}  # for a number or a file, never for a name
 PLOIDY_RANGE = (0.5, 16)  # from a haploid cell with losses to three doublings
 SAMPLE_NAME = re.compile(r"\w[\w\u0300-\u036f .+-]{0,99}")  # it becomes a folder and appears in commands
-CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # would break the rows of exported tables
+CONTROL = re.compile(r"[\x00-\x1f\x7f\udc80-\udcff]")  # or bytes of a file name that are not text
 
 log = logging.getLogger("karyoflow")
 
@@ -39,6 +39,11 @@ class Row:
     library: str = ""
     ploidy: float | None = None
     columns: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[str]:
+        """`path`, and the list of barcodes if there is one."""
+        return [self.path] if self.barcodes in ("", FIND_BARCODES) else [self.path, self.barcodes]
 
 
 def sheet_header(path: Path) -> TableHeader | None:

@@ -1,6 +1,7 @@
 """Text files and tables as people save them: compressed or not, by a program or by a spreadsheet."""
 
 import csv
+import errno
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ def reading(path: Path) -> Iterator[None]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8' or as plain UTF-8 text.") from error
     except (OSError, EOFError, DEFLATE_ERROR) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):  # no fault of this file
+            raise
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({cause}). Check the path, or copy it again.") from error
 

@@ -1,29 +1,23 @@
 """plan: check the input and divide it into samples and counting tasks."""
 
 import json
-import logging
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from unicodedata import normalize
 
 from karyoflow.counting.layout import conflicts, describe, find_sources, grouped
 from karyoflow.errors import InputError
-from karyoflow.io.alignments import is_alignment, read_header
+from karyoflow.io.alignments import is_alignment
 from karyoflow.io.atomic import atomic
 from karyoflow.io.matrix_header import is_anndata, matrix_header
-from karyoflow.io.plan import NO_TAG, Plan
-from karyoflow.io.sheet import CONTROL, FIND_BARCODES, Row, locate, read_barcodes, read_sheet, sheet_header
-from karyoflow.limits import check_size
+from karyoflow.io.plan import Plan
+from karyoflow.io.sheet import CONTROL, Row, locate, read_sheet, sheet_header
 from karyoflow.options import Options
-from karyoflow.stages.bins import genome_bins
+from karyoflow.stages.validation import Validation
 
 FILE_SUFFIXES = re.compile(r"(\.(bam|cram|h5ad|csv|tsv|txt|bed|gz|bgz|bz2|xz|zst))+$", re.IGNORECASE)
-SHOWN_PROBLEMS = 200  # more would push the first off any screen
-
-log = logging.getLogger("karyoflow")
 
 
 def plan(
@@ -52,29 +46,22 @@ def plan(
     planned = Plan(header=None, batches=[], samples=[])
     for name, members in sorted(grouped(rows, lambda row: row.sample).items()):
         sources = find_sources(members, options, per_cell=is_folder)
-        problems += conflicts(members, sources) + attempt("", check_size, f"Sample {name}", len(sources), 1)
+        problems += conflicts(members, sources)
         sample, batches = describe(name, sources, options)
         planned["samples"].append(sample)
         planned["batches"] += batches
-    problems += name_clashes(rows) + option_problems(planned, options)
 
-    missing = (
-        {path for row in rows for path in row_files(row) if not Path(path).is_file()} if is_local else absent
-    )
-    problems += [not_a_file(row, path) for row in rows for path in row_files(row) if path in missing]
-    damaged: dict[str, str] = {}
+    validation = Validation(rows, planned, options, problems)
+    validation.check_names()
+    validation.check_options()
     if is_local:
-        present = [row for row in rows if not any(path in missing for path in row_files(row))]
-        damaged, other = check_files(present, options)
-        problems += other
-    doomed = {row.sample for row in rows if row.path in damaged}
-    if problems or len(doomed) == len(planned["samples"]):
-        raise InputError(*shortened(problems + list(damaged.values())))
-    for problem in damaged.values():
-        log.warning("%s Its sample will fail.", problem)
+        validation.check_files()
+    else:
+        validation.report_missing(absent)
+    validation.conclude()
 
-    readable = (row.path for row in rows if is_alignment(row.path) and row.path not in damaged)
-    planned["header"] = min(readable, default=min(filter(is_alignment, damaged), default=None))
+    alignments = [row.path for row in rows if is_alignment(row.path)]
+    planned["header"] = min(alignments, key=lambda path: (path in validation.damaged, path), default=None)
     with atomic(out) as draft:
         draft.write_text(json.dumps(planned, sort_keys=True), encoding="utf-8")
     return planned
@@ -122,80 +109,3 @@ def file_rows(path: Path, place: str) -> tuple[list[Row], list[str]]:
             return read_sheet(path, header, place)
         matrix_header(path)
     return [Row("", sample_name(place), place)], []
-
-
-def row_files(row: Row) -> list[str]:
-    return [row.path] if row.barcodes in ("", FIND_BARCODES) else [row.path, row.barcodes]
-
-
-def not_a_file(row: Row, path: str) -> str:
-    if "://" in path:
-        return f"{row.where}{path} was not found. Check the address; only Nextflow can fetch one."
-    if Path(path).is_dir():
-        return f"{row.where}{path} is a folder. Give each of its files a row, or give it as --input."
-    return f"{row.where}{path} does not exist. Correct the path; in a sheet it starts at the sheet's folder."
-
-
-def name_clashes(rows: list[Row]) -> list[str]:
-    """Samples whose folders would be one on macOS or Windows, and which are most likely one sample."""
-    return [
-        f"{other.where}the samples {same[0].sample!r} and {other.sample!r} are all but the same. "
-        "Spell them alike, or rename one."
-        for same in grouped(rows, lambda row: normalize("NFKC", row.sample).casefold().rstrip(".")).values()
-        for other in [row for row in same if row.sample != same[0].sample][:1]
-    ]
-
-
-def option_problems(planned: Plan, options: Options) -> list[str]:
-    is_barcoded = any(batch["region"] for batch in planned["batches"])
-    problems = []
-    if planned["batches"] and not (options.fasta or options.gc or options.bins):
-        problems.append("Reads need GC content. Give the genome with --fasta, or a track with --gc.")
-    if options.barcodes and not is_barcoded:
-        problems.append("--barcodes is given, but the input has no barcoded BAM or CRAM. Leave it out.")
-    if not re.fullmatch("[A-Za-z][A-Za-z0-9]", options.barcode_tag) and (
-        is_barcoded or options.barcode_tag != NO_TAG
-    ):
-        problems.append(f"--barcode-tag is {options.barcode_tag!r}. Give a tag of two letters, such as CB.")
-    return problems
-
-
-def check_files(rows: list[Row], options: Options) -> tuple[dict[str, str], list[str]]:
-    """The damaged files with their faults, which fail one sample each, and the problems that stop the run."""
-    damaged, problems = {}, []
-    lists = {path: row.where for row in rows for path in row_files(row)[1:]}
-    for path, where in (lists | ({str(options.barcodes): ""} if options.barcodes else {})).items():
-        problems += attempt(where, read_barcodes, Path(path))
-    bins, agreed = None, None
-    for row in sorted(rows, key=lambda row: row.path):
-        try:
-            if not is_alignment(row.path):
-                _ = is_anndata(Path(row.path)) or matrix_header(Path(row.path))
-                continue
-            contigs = read_header(Path(row.path)).contigs
-        except InputError as error:
-            damaged[row.path] = f"{row.where}{error}"
-            continue
-        if contigs is agreed:
-            continue
-        try:
-            bins = bins or genome_bins(contigs, row.path, options)
-            bins.spellings(contigs, row.path)
-            agreed = contigs
-        except InputError as error:
-            problems.append(f"{row.where}{error}")
-    return damaged, problems
-
-
-def attempt(where: str, check: Callable[..., object], *arguments: object) -> list[str]:
-    """The problems that a check raises."""
-    try:
-        check(*arguments)
-    except InputError as error:
-        return [where + problem for problem in error.problems]
-    return []
-
-
-def shortened(problems: list[str]) -> list[str]:
-    rest = len(problems) - SHOWN_PROBLEMS
-    return problems[:SHOWN_PROBLEMS] + [f"And {rest:,} more problems."] * (rest > 0)
