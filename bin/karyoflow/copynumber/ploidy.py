@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
+from karyoflow.copynumber.normal import weighted_median
 from karyoflow.copynumber.paths import fit_levels
 from karyoflow.copynumber.segments import Segments
 from karyoflow.qc.coverage import TINY, Coverage, Sums
@@ -18,10 +19,8 @@ USUAL_PLOIDY, PLOIDY_SPREAD = 2.3, 0.35  # log-normal prior: tumours lie between
 GIVEN_SPREAD = 0.12  # of a FACS ploidy, which is that of a sorted fraction
 MOSTLY_HAPLOID_COST = 4.0  # log odds against a genome whose commonest state is one copy
 STATE_COST = 1.0  # for each copy number in use, or a fine enough ladder would fit any noise
-RUN_COST = (
-    0.12  # per run and log of the scale: the more runs, the more of them fall on a finer ladder by chance
-)
-LONE_RUN_COST = 0.4  # one cell has no others to show that it is a mixture, or damaged
+RUN_COST = 0.18  # per uneven run and log of the scale, since some fall on a finer ladder by chance
+LONE_RUN_COST = 0.6  # one cell has no others to show that it is a mixture, or damaged
 KINSHIP_GAIN = 4.0  # for a scale at which the whole genome agrees with a clone already called
 
 LEVEL_SD = 0.02  # what remains of GC and amplification bias in a long run
@@ -98,7 +97,8 @@ def find_scale(
 
     states = np.rint(SCALES[:, None] * runs.ratio).astype(int).clip(0, MAX_STATE)
     score = ladder_scores(runs.ratio, variance, states)
-    score -= (RUN_COST if len(cells) > 1 else LONE_RUN_COST) * len(runs) * np.log(SCALES)
+    off_level = np.sum(np.abs(runs.ratio / weighted_median(runs.ratio, lengths) - 1) > 3 * LEVEL_SD)
+    score -= (RUN_COST if len(cells) > 1 else LONE_RUN_COST) * off_level * np.log(SCALES)
     score -= MOSTLY_HAPLOID_COST * ((states <= 1) @ lengths > lengths.sum() / 2)
     if len(kin):
         kin = np.rint(np.add.reduceat(kin * segments.lengths, first, axis=1)[:, long] / lengths)

@@ -24,10 +24,10 @@ def _cheapest_states(
         for new in range(n_states):
             total[new] = np.inf
             for old in range(n_states):
-                if opens_contig[segment]:
-                    price = 0.0 if offered[new] == base[segment] else BREAKPOINT_COST
-                elif offered[new] - offered[old] == step or (
-                    step != 0 and offered[new] == base[segment] == 0
+                if (
+                    opens_contig[segment]
+                    or offered[new] - offered[old] == step
+                    or (step != 0 and offered[new] == base[segment] == 0)
                 ):
                     price = 0.0
                 else:
@@ -64,4 +64,6 @@ def call_states(
         int
     )
     cost = -log_likelihood(segments[:, None], offered.astype(float), bias_variance[:, None].astype(float))
+    ends = opens_contig.astype(int) + np.roll(opens_contig, -1)  # an event pays for these as for breakpoints
+    cost += BREAKPOINT_COST * ends[:, None] * (offered != base[:, None])
     return _cheapest_states(cost, offered, base.astype(int), opens_contig)

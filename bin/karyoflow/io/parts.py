@@ -20,6 +20,7 @@ from numpy.typing import DTypeLike
 
 from karyoflow.errors import InputError
 from karyoflow.io.atomic import atomic
+from karyoflow.io.hdf5 import create_hdf5
 
 BLOCK_CELLS = 64  # a block of float32 at 155,000 bins is 40 MB
 CHUNK_BINS = 8192  # a region of every cell is read without the rest of the genome
@@ -147,5 +148,5 @@ class PartWriter:
 @contextmanager
 def write_part(path: Path, threads: int = 1) -> Iterator[PartWriter]:
     """Open a part, which appears at `path` once it is complete."""
-    with atomic(path) as draft, h5py.File(draft, "w", locking=False) as file:
+    with atomic(path) as draft, create_hdf5(draft) as file:
         yield PartWriter(file, threads)

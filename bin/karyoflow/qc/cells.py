@@ -18,7 +18,7 @@ ROUGHNESS_BP = 1_000_000  # the size of replication domains, and of the waves of
 ROUGHNESS_RANGE = (0.08, 0.3)  # less never hides one copy; more always does
 ROUGHNESS_FACTOR = 3  # times the roughness of the sample's better cells
 MAX_DISPERSION_FACTOR = 2.5  # times the sample's; a cell within this is thinner in evidence, not wrong
-MAX_REPLICATION_ROUGHNESS = 0.35  # a mix of single and doubled DNA varies by 35% at most
+MAX_REPLICATION_ROUGHNESS = 0.45  # a mix of single and doubled DNA varies by 35% at most, plus noise
 MIN_TIMING_CORRELATION = 0.25
 STANDARD_ERRORS = 3
 
@@ -99,8 +99,8 @@ def judge_cells(coverage: Coverage, gc: np.ndarray) -> CellQuality:
 
     metrics = {
         "fragments": fragments,
-        "mapd": np.where(fragments > 0, noise.mapd(windows, opens_contig), np.nan),
-        "dispersion": np.where(fragments > 0, dispersion, np.nan),
+        "mapd": np.where(deep, noise.mapd(windows, opens_contig), np.nan),
+        "dispersion": np.where(deep, dispersion, np.nan),
         "roughness": np.where(deep, roughness, np.nan),
         "s_phase_score": np.where(deep, timing, np.nan),
         "qc_pass": deep & ~rough & ~replicating,

@@ -1,0 +1,97 @@
+"""Small samples with planted copy number, taken through the stages that follow counting."""
+
+import anndata
+import numpy as np
+import pandas as pd
+
+from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.io.result import write_result
+from karyoflow.options import Options
+from karyoflow.qc.assess import assess
+from karyoflow.simulate.counts import Event, draw_bins, draw_counts, plant
+from karyoflow.stages.call import call
+from karyoflow.stages.loading import load_coverage
+
+MB = 1_000_000
+TRUNK = [("1", 0, 12, 3), ("2", 10, 30, 1), ("4", 5, 20, 3)]
+
+
+class Tumour:
+    """Cells are added group by group, with events as (chromosome, start Mb, end Mb, copies)."""
+
+    def __init__(self, seed=0, chromosomes="123456", length=30 * MB, bin_size=20_000):
+        self.rng = np.random.default_rng(seed)
+        self.bins = draw_bins({f"chr{name}": length for name in chromosomes}, bin_size, self.rng)
+        self.bins["gc"] = self.bins["gc"].clip(0.3)  # or a few would be masked
+        self.bias = np.exp(0.08 * self.rng.standard_normal(len(self.bins)))
+        self.copies, self.counts, self.group, self.given_ploidy = [], [], [], []
+        self.mappability = np.nan
+
+    def profile(self, events=(), base=2):
+        events = [Event(f"chr{c}", start * MB, end * MB, copies) for c, start, end, copies in events]
+        return plant(self.bins, [Event(chrom, 0, np.inf, base) for chrom in set(self.bins["chrom"])] + events)
+
+    def region(self, chrom, start, end):
+        return self.profile([(chrom, start, end, 1)], base=0).astype(bool)
+
+    def add(self, name, cells, events=(), base=2, depth=4.0, roughness=0.2, ploidy=np.nan, distortion=1):
+        copies = np.tile(self.profile(events, base), (cells, 1))
+        depths = depth * self.rng.lognormal(0, 0.2, cells)
+        dna = (copies + 0.01) * self.bias * distortion
+        self.counts += list(draw_counts(dna, self.bins, depths, self.rng, roughness))
+        self.copies += list(copies)
+        self.group += [name] * cells
+        self.given_ploidy += [ploidy] * cells
+        return self
+
+    def assemble(self, folder):
+        names = pd.Index([f"cell{n}" for n in range(len(self.group))], name="cell_id")
+        obs = pd.DataFrame({"library": "", "group": self.group, "given_ploidy": self.given_ploidy}, names)
+        bins, counts = self.bins.set_axis(self.bins.index.astype(str)), np.array(self.counts)
+        var = pd.DataFrame(
+            {"chr": bins["chrom"].astype("category"), "start": bins["start"] + 1, "end": bins["end"]}
+        )
+        assessed = assess(counts, obs, var.assign(gc=bins["gc"], map=self.mappability, masked=False))
+        with write_part(folder / "assemble.h5") as part:
+            part.add(
+                obs=assessed.obs, var=assessed.var, obsm=assessed.obsm, uns=assessed.uns | {"sample": "t"}
+            )
+            part.add_matrix(
+                "X", counts.shape, counts.dtype, (counts[rows] for rows in cell_blocks(len(counts)))
+            )
+        return folder / "assemble.h5"
+
+    def coverage(self, folder):
+        with Parts(self.assemble(folder)) as sample:
+            return load_coverage(sample, sample.obs["qc_pass"].to_numpy())
+
+    def call(self, folder, candidates=0, **options):
+        """The result of `call`, which by default is told that all cells are one candidate."""
+        parts = [self.assemble(folder), folder / "cluster.h5", folder / "call.h5"]
+        with Parts(parts[0]) as sample, write_part(parts[1]) as part:
+            obs = sample.obs
+            part.add(obs=pd.DataFrame({"candidate": np.where(obs["qc_pass"], candidates, -1)}, obs.index))
+        call(parts[:2], parts[2], Options(threads=1, **options))
+        return result_of(parts)
+
+    def accuracy(self, result):
+        """The share of the calls in passing cells that are right."""
+        state, passed = result.layers["state"], result.obs["qc_pass"].to_numpy()
+        return (state == np.array(self.copies))[passed][:, ~result.var["masked"]].mean()
+
+
+def result_of(parts):
+    path = parts[0].with_name("result.h5ad")
+    with Parts(*parts) as sample:
+        write_result(sample, path, Options())
+    return anndata.read_h5ad(path)
+
+
+def cells_of(result, group):
+    return result.obs[result.obs["group"] == group]
+
+
+def clone_of(result, group):
+    """The row of the clone table that holds every cell of a planted group."""
+    (name,) = set(cells_of(result, group)["clone"])
+    return result.uns["clones"].set_index("clone", drop=False).loc[name]
