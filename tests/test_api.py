@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import anndata
 import numpy as np
@@ -47,7 +48,14 @@ def test_other_anndata_is_not_taken_for_a_result():
         karyoflow.plot(anndata.AnnData(np.ones((2, 2))))
 
 
-def test_counts_in_and_calls_out():
+def test_a_later_format_is_refused(planted_result):
+    result = karyoflow.read_result(planted_result.result, layers=[])
+    result.uns["karyoflow"] |= {"format_version": 2, "version": "9.0"}
+    with pytest.raises(karyoflow.InputError, match=r"Use karyoflow 9\.0"):
+        karyoflow.segment_table(result)
+
+
+def test_counts_in_and_a_documented_result_out():
     rng = np.random.default_rng(0)
     bins = draw_bins({"chr1": 60_000_000, "chr2": 60_000_000}, 500_000, rng)
     copies = np.tile(plant(bins, [Event("chr2", 0, 20_000_000, 3)]), (8, 1))
@@ -59,3 +67,7 @@ def test_counts_in_and_calls_out():
     assert (result.layers["state"] == copies).mean() > 0.95
     assert (result.uns["sample"], set(result.obs["site"])) == ("biopsy", {"liver"})
     assert list(counts.obs) == ["site"]
+    manual = (Path(__file__).parents[1] / "docs" / "output.md").read_text(encoding="utf-8")
+    tables = [result.obs.drop(columns="site"), result.var, *map(result.uns.get, ["clones", "events", "tree"])]
+    names = [name for slot in [*tables, result.uns, result.obsm, result.layers] for name in slot]
+    assert [name for name in names if f"`{name}`" not in manual and f'"{name}"' not in manual] == []

@@ -5,9 +5,12 @@ import pytest
 
 import karyoflow
 from karyoflow.exports.formats import write_bed, write_medicc2
+from karyoflow.io.parts import Parts
+from karyoflow.options import Options
 from karyoflow.readout.sample import Sample
 from karyoflow.report.panes import sample_panes
 from karyoflow.report.verdict import judge
+from karyoflow.stages.export import export
 
 
 @pytest.fixture
@@ -55,3 +58,12 @@ def test_a_sample_of_empty_wells_still_shows_its_quality(result):
 def test_many_failures_are_a_warning_with_their_reason(result):
     fail(result, slice(40))
     assert judge(Sample(result)) == ("warn", "41 of 70 cells failed: too few fragments (41).")
+
+
+@pytest.mark.parametrize("stages", [2, 3])
+def test_a_result_before_its_calls_shows_what_the_networks_made(planted_result, tmp_path, stages):
+    export(planted_result.parts[:stages], tmp_path, Options())
+    with Parts(tmp_path / "planted.h5ad") as stored:
+        panes = sample_panes(Sample(stored))
+    assert set(panes) == {"quality", "plates", "embedding", "measured", "denoising", "methods"}
+    assert ("scDASFK" in panes["methods"].html) == (stages == 3)

@@ -119,6 +119,8 @@ def test_a_facility_can_fold_two_runs_into_its_own_report(outdir, tmp_path):
     assert "<img src=x" not in text
 
 
-def test_a_report_of_nothing_is_refused(tmp_path):
+def test_only_results_are_reported(planted_result, tmp_path):
     with pytest.raises(InputError, match="nothing to report"):
         report([], tmp_path, Options(), {})
+    with pytest.raises(InputError, match=r"assemble\.h5 is no result"):
+        report(planted_result.parts[:1], tmp_path, Options(), {})

@@ -1,6 +1,7 @@
 """A region with its genes, the pooled evidence for its calls, and every cell's raw counts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +17,17 @@ from karyoflow.readout.sample import PASSED, Sample
 
 GENE_LANES = 4
 CHARACTER_INCHES = 0.072
+LEFT, RIGHT = 0.65, 0.2  # margins in inches
 HIGHLIGHT = "#fff3c4"
+
+
+class PlacedGene(NamedTuple):
+    lane: int
+    name: str
+    left: float
+    right: float
+    label_at: float
+    in_focus: bool
 
 
 @styled
@@ -37,59 +48,61 @@ def closeup(
     groups = cell_groups(sample)
     groups = [group for group in groups if group.name in (*sample.clones, PASSED)] or groups
 
-    lanes = max((lane + 1 for lane, *_ in genes), default=0)
+    lanes = max((gene.lane + 1 for gene in genes), default=0)
     heights = [0.22 * lanes + 0.01, *[0.85] * len(profiles), max(1.6, 0.16 * len(groups))]
     gap, below = 0.26, 0.8
     height = sum(heights) + gap * (len(heights) - 1) + below + 0.05
     figure = Canvas((width, height), dpi=DPI)
-    margins = {"left": 0.65 / width, "right": 1 - 0.2 / width, "bottom": below / height}
+    margins = {"left": LEFT / width, "right": 1 - RIGHT / width, "bottom": below / height}
     spacing = {"top": 1 - 0.05 / height, "hspace": gap / np.mean(heights), "height_ratios": heights}
     gene_ax, *profile_axes, heatmap = figure.subplots(len(heights), gridspec_kw=margins | spacing)
 
-    _draw_genes(gene_ax, axis, genes, lanes)
+    _draw_genes(gene_ax, axis, genes, lanes, region.overlaps(sample.genes).sum() - len(genes))
     draw_profiles(profile_axes, sample, axis, profiles)
     for ax in profile_axes:
         axis.decorate(ax, FAINT, labels=False)
         if focus:
             ax.axvspan(focus.start - 1, focus.end, color=HIGHLIGHT, zorder=0)
     rows = Rows(groups, measured, round(heights[-1] * DPI))
-    rows.paint(heatmap, measured, axis, grid, round((width - 0.85) * DPI))
+    rows.paint(heatmap, measured, axis, grid, round((width - LEFT - RIGHT) * DPI))
     rows.name_bands(heatmap)
     axis.decorate(heatmap, INK)
     heatmap.set_title("Raw counts of single cells", fontsize=9, pad=3)
-    draw_colour_key(figure.add_axes((0.65 / width, 0.1 / height, 2.9 / width, 0.15 / height)))
+    draw_colour_key(figure.add_axes((LEFT / width, 0.1 / height, 2.9 / width, 0.15 / height)))
     return figure
-
-
-PlacedGene = tuple[int, str, float, float, float, bool]  # lane, name, left, right, label's centre, in focus
 
 
 def _gene_lanes(
     sample: Sample, axis: GenomeAxis, region: Region, focus: Region | None, width: float
 ) -> list[PlacedGene]:
-    """As many genes as fit without touching: those in focus first, then the longest."""
+    """As many genes as fit without touching: those in focus first, nearest to it in length."""
     genes = sample.genes[region.overlaps(sample.genes)]
     left, right = np.clip(axis.edges(genes), *axis.limits)
-    in_focus = (focus or region).overlaps(genes)
+    target = focus or region
+    in_focus = target.overlaps(genes)
     taken: list[list[tuple[float, float]]] = [[] for _ in range(GENE_LANES)]
     placed = []
-    for row in np.lexsort([left - right, ~in_focus]):
+    for row in np.lexsort([np.abs(right - left - (target.end - target.start + 1)), ~in_focus]):
         name = genes["gene"].iloc[row]
-        reach = (len(name) + 1) * CHARACTER_INCHES / (width - 0.85) * axis.length / 2
+        reach = (len(name) + 1) * CHARACTER_INCHES / (width - LEFT - RIGHT) * axis.length / 2
         centre = np.clip((left[row] + right[row]) / 2, axis.limits[0] + reach, axis.limits[1] - reach)
         start, end = min(left[row], centre - reach), max(right[row], centre + reach)
         for lane, stretches in enumerate(taken):
             if all(end < first or start > last for first, last in stretches):
                 stretches.append((start, end))
-                placed.append((lane, name, left[row], right[row], centre, bool(in_focus[row])))
+                placed.append(PlacedGene(lane, name, left[row], right[row], centre, in_focus[row]))
                 break
     return placed
 
 
-def _draw_genes(ax: Axes, axis: GenomeAxis, genes: list[PlacedGene], lanes: int) -> None:
+def _draw_genes(ax: Axes, axis: GenomeAxis, genes: list[PlacedGene], lanes: int, omitted: int) -> None:
     for lane, name, left, right, centre, in_focus in genes:
         colour = INK if in_focus else MUTED
-        ax.plot([left, right], [lane + 0.15] * 2, color=colour, linewidth=2, solid_capstyle="projecting")
+        ax.plot([left, right], [lane + 0.15] * 2, color=colour, linewidth=2, snap=False)
         ax.text(centre, lane + 0.27, name, ha="center", va="bottom", size=7, style="italic", color=colour)
+    if omitted:
+        ax.text(
+            1, 0, f"{omitted:,} more genes", ha="right", va="top", size=7, color=MUTED, transform=ax.transAxes
+        )
     ax.set(xlim=axis.limits, ylim=(0, max(lanes, 1)))
     ax.set_axis_off()

@@ -12,15 +12,16 @@ from karyoflow.plots.rows import cell_groups
 from karyoflow.plots.style import Canvas, add_legend, canvas, short_number, styled
 from karyoflow.readout.sample import FAILED, Sample
 
-EMBEDDINGS = {"X_sctca": "scTCA", "X_scdasfk": "scDASFK"}
+EMBEDDINGS = {"denoise": ("scTCA", "X_sctca"), "cluster": ("scDASFK", "X_scdasfk")}
 LABEL_DISTANCE = 0.08  # of the axes; closer labels would overlap
 
 
 def projections(sample: Sample) -> dict[str, np.ndarray]:
     """Each network's embedding on its first two principal components, (cells, 2); NaN for absent cells."""
     found = {}
-    for key, network in EMBEDDINGS.items():
-        embedding = sample.obsm.get(key, np.empty((0, 0)))
+    for stage in filter(sample.ran, EMBEDDINGS):
+        network, key = EMBEDDINGS[stage]
+        embedding = sample.obsm[key]
         placed = np.isfinite(embedding).all(axis=1)
         if placed.sum() > 2 and embedding.shape[1] > 1 and np.ptp(embedding[placed]) > 0:
             centred = embedding - embedding[placed].mean(axis=0)

@@ -22,12 +22,13 @@ from karyoflow.plots.style import (
     copy_colours,
     styled,
 )
+from karyoflow.plots.tree import draw_tree
 from karyoflow.readout.evidence import read_counts, read_denoised
 from karyoflow.readout.focal import gene_label, strongest_focal
 from karyoflow.readout.grid import Grid
 from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import Sample
-from karyoflow.readout.tree import Node, clone_tree
+from karyoflow.readout.tree import clone_tree
 
 COLUMNS = 1200  # the pixels across a heatmap
 WINDOW_FRAGMENTS = 150  # counting noise is then 8%, which keeps neighbouring copy numbers apart
@@ -57,11 +58,12 @@ def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Grid, copies: np.ndar
 
     left = 2.0 if called else 1.55
     if called:
-        _draw_tree(column(0.08, left - 1.0), clone_tree(sample), rows)
+        draw_tree(column(0.08, left - 1.0), clone_tree(sample), rows)
     _draw_groups(column(left - 0.15, 0.11), sample, rows)
     heatmap = column(left, 9.9 - left)
     rows.paint(heatmap, copies, axis, grid, COLUMNS)
     axis.decorate(heatmap, INK)
+    heatmap.set_xlabel(heatmap.get_xlabel() or "Chromosome")
     if called:
         _mark_focal_events(heatmap, sample, axis)
     _draw_metric(column(9.97, 0.36), sample, rows, "fragments", "Depth")
@@ -108,37 +110,6 @@ def _draw_groups(ax: Axes, sample: Sample, rows: Rows) -> None:
         ax.text(-0.4, centre, label, ha="right", va="center", fontsize=8, color=group.colour, weight="bold")
 
 
-def _draw_tree(ax: Axes, root: Node, rows: Rows) -> None:
-    """Leaves line up with their bands. Numbers count a branch's events, and a diamond marks a doubling."""
-    bands = {group.name: centre for group, centre in zip(rows.groups, rows.centres, strict=True)}
-
-    def shown(node: Node) -> list[Node]:
-        return [child for child in node.children if bands.keys() & set(child.leaves())]
-
-    def draw(node: Node) -> tuple[float, float]:
-        tips = [(child, *draw(child)) for child in shown(node)]
-        if not tips:
-            return 0, bands.get(node.name, 0)
-        x, heights = min(tip[1] for tip in tips) - 1, [tip[2] for tip in tips]
-        ax.plot([x, x], [min(heights), max(heights)], color=INK, linewidth=0.8)
-        for child, child_x, y in tips:
-            ax.plot([x, child_x], [y, y], color=INK, linewidth=0.8)
-            middle = ((x + child_x) / 2, y)
-            ax.annotate(
-                str(child.events),
-                middle,
-                (0, 4.5 if child.doubled else 2.5),
-                textcoords="offset points",
-                ha="center",
-                size=6.5,
-            )
-            if child.doubled:
-                ax.plot(*middle, "D", color=STATE_COLOURS[6], markersize=3.5)
-        return x, (min(heights) + max(heights)) / 2
-
-    ax.plot(*draw(root), "o", color=INK, markerfacecolor="white", markersize=5, clip_on=False)
-
-
 def _draw_metric(ax: Axes, sample: Sample, rows: Rows, column: str, name: str) -> None:
     """Bars on a scale on which a typical good cell fills 40%."""
     values = np.nan_to_num(sample.obs[column].to_numpy(float)[rows.cells], posinf=0)
@@ -170,7 +141,7 @@ def raw_beside_denoised(sample: Sample, region: Region) -> Canvas:
     figure = canvas(height + 1.2)
     axes = figure.subplot_mosaic("RRDD;K...", height_ratios=[height, 0.16])
     panels = [
-        ("R", "Raw counts, corrected for GC", read_counts(sample, grid)[0]),
+        ("R", "Raw counts, corrected for bias", read_counts(sample, grid)[0]),
         ("D", "Denoised", denoised),
     ]
     for key, title, copies in panels:

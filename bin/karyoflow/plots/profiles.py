@@ -73,9 +73,9 @@ def _draw_calls(ax: Axes, axis: GenomeAxis, state: np.ndarray, top: float) -> No
     centres, short = (left + right) / 2, right - left < visible
     ax.hlines(copies, left, right, color=INK, linewidth=0.8, zorder=3)
     ax.plot(centres[short], copies[short], "o", color=INK, markersize=2, markeredgewidth=0, zorder=3)
-    labelled: list[float] = []
+    flagged: list[float] = []
     for run in sorted(np.flatnonzero(copies > top), key=lambda run: -copies[run]):
-        ax.plot(centres[run], 0.95 * top, "^", color=INK, markersize=3.5, clip_on=False)
-        if all(abs(centres[run] - other) > axis.length / 40 for other in labelled):
+        if all(abs(centres[run] - other) > axis.length / 40 for other in flagged):
+            ax.plot(centres[run], 0.95 * top, "^", color=INK, markersize=3.5, clip_on=False)
             ax.text(centres[run] + 2.5 * visible, 0.95 * top, f"{copies[run]:.0f}", va="center", size=6.5)
-            labelled.append(centres[run])
+            flagged.append(centres[run])

@@ -38,7 +38,7 @@ PLATES = ((8, 12), (16, 24), (32, 48))  # rows and columns of 96, 384 and 1,536 
 @styled
 def quality_figure(sample: Sample) -> Canvas:
     thresholds = sample.uns["qc_thresholds"]
-    metrics = [name for name in METRICS | thresholds if name in sample.obs]
+    metrics = [name for name in METRICS | thresholds if np.isfinite(sample.obs.get(name, [])).any()]
     has_gc = sample.var["gc"].notna().any()
     panels = len(metrics) + has_gc
     columns = panels if panels <= 4 else 3
@@ -67,7 +67,7 @@ def _draw_distribution(ax: Axes, sample: Sample, name: str, threshold: float) ->
     else:
         kept = np.append(values[known & (sample.fate == PASSED)], marks[known.sum() :])
         kept = kept if len(kept) > 1 else marks
-        low, high = (kept.min(), kept.max()) if len(kept) else (0, 1)
+        low, high = kept.min(), kept.max()
         reach = (high - low) or abs(high) or 1
         low, high = marks.min(initial=low), min(marks.max(initial=high), high + 2 * reach)
         edges = np.linspace(low - reach / 20, high + reach / 20, BARS + 1)
@@ -149,7 +149,7 @@ def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
 def _draw_plate(ax: Axes, shape: tuple[int, int], lettered: bool, size: float) -> None:
     rows, columns = (np.arange(1, count + 1) for count in shape)
     ax.scatter(*np.meshgrid(columns, rows), size, FAINT, linewidths=0)
-    step = int(np.ceil(12 / np.sqrt(size)))  # so that labels are 12 points apart or more
+    step = int(np.ceil(11 / np.sqrt(size)))  # labels need about 16 points
     letters = ["A" * (row > 26) + chr(ord("A") + (row - 1) % 26) for row in rows.tolist()]
     ax.set_yticks(rows[::step], (letters if lettered else rows)[::step])
     ax.set(xticks=columns[::step], xlim=(0.4, shape[1] + 0.6), ylim=(shape[0] + 0.6, 0.4), aspect="equal")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import wraps
 from io import BytesIO
+from itertools import cycle
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -74,9 +75,7 @@ def canvas(height: float, width: float = WIDTH) -> Canvas:
 
 def clone_colours(sample: Sample) -> dict[str, str]:
     """By clone name. The empty name is that of cells without a clone."""
-    return {clone: CLONE_COLOURS[rank % len(CLONE_COLOURS)] for rank, clone in enumerate(sample.clones)} | {
-        "": MUTED
-    }
+    return dict(zip(sample.clones, cycle(CLONE_COLOURS))) | {"": MUTED}
 
 
 def copy_colours(copies: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from anndata import AnnData
 
 from karyoflow.errors import InputError
 from karyoflow.io.parts import Parts
+from karyoflow.io.result import FORMAT_VERSION
 from karyoflow.qc.expectation import Expectation
 
 ASSUMED_PLOIDY = 2.0  # the scale on which a cell with no estimate of its own is shown
@@ -20,6 +21,12 @@ class Sample:
     def __init__(self, source: Parts | AnnData) -> None:
         if "gc_curve" not in source.obsm:
             raise InputError("Expected a result of karyoflow, such as OUTDIR/SAMPLE/SAMPLE.h5ad.")
+        version = source.uns.get("karyoflow", {}).get("format_version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"This result has format version {version} and this karyoflow reads {FORMAT_VERSION}. "
+                f"Use karyoflow {source.uns['karyoflow']['version']}, which wrote it."
+            )
         self.obs: pd.DataFrame = source.obs
         self.var: pd.DataFrame = source.var
         self.obsm = dict(source.obsm)
@@ -71,6 +78,10 @@ class Sample:
     def genes(self) -> pd.DataFrame:
         """gene, chr, start (1-based), end, in genome order. Empty if the run had no `--genes`."""
         return self.uns.get("genes", pd.DataFrame(columns=["gene", "chr", "start", "end"]))
+
+    def ran(self, stage: str) -> bool:
+        """Whether the network of `denoise` or `cluster` was trained."""
+        return stage in self.uns and not self.uns[stage]["skipped"]
 
     def typical(self, column: str) -> float:
         """The median over the cells that passed, or over all if none did."""

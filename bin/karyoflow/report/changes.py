@@ -77,5 +77,6 @@ def gene_listing(sample: Sample) -> Pane:
     focal, changed = genes["focal_events"] != "", genes["gained_in"] + genes["lost_in"] != ""
     values = pd.DataFrame(copies).astype(float)
     extremity = values.max(axis=1).fillna(0).where(values.min(axis=1) != 0, DELETION_RANK) * focal
+    uncalled = values.isna().all(axis=1)
     kinds = {"Start": "count"} | dict.fromkeys(copies, "copies")
-    return listing(pd.DataFrame(shown), kinds, "MYC, TP53, ERBB2", -(extremity + changed))
+    return listing(pd.DataFrame(shown), kinds, "MYC, TP53, ERBB2", uncalled - extremity - changed)

@@ -13,10 +13,6 @@ SCTCA = "scTCA (Yu, Liu and Li, doi:10.1093/bib/bbae577)"
 SCDASFK = "scDASFK (Su, Lin, Wang, Tan and Zheng, doi:10.1093/bib/bbad021)"
 
 
-def ran(sample: Sample, stage: str) -> bool:
-    return stage in sample.uns and not sample.uns[stage]["skipped"]
-
-
 def heldout_table(sample: Sample) -> Markup:
     errors = {name: sample.uns["denoise"]["heldout_deviance"][key] for key, name in PREDICTORS.items()}
     rows = [
@@ -70,10 +66,10 @@ def _sentences(sample: Sample) -> list[str]:
         f"which required {thresholds['fragments']:,.0f} fragments and even coverage, and set aside "
         f"replicating cells{' and doublets' if sample.has_calls else ''}.",
     ]
-    if ran(sample, "denoise"):
+    if sample.ran("denoise"):
         training = f"{sample.uns['denoise']['steps']:,} steps on {about['device'].upper()}"
         text.append(f"Profiles were denoised with an adaptation of {SCTCA}, trained for {training}.")
-    if ran(sample, "cluster"):
+    if sample.ran("cluster"):
         text.append(f"Candidate clones were proposed by an adaptation of {SCDASFK}.")
     if sample.has_calls:
         number = "set by the user" if about["parameters"]["clones"] else "found from the data"

@@ -30,9 +30,9 @@ SECTIONS = {
     "quality": Heading(
         "karyoflow_quality",
         "Depth, noise and GC",
-        "Dashed lines are the thresholds, which adapt to each sample. MAPD is the median difference between "
-        "neighbouring windows: lower is cleaner. Each cell's GC curve is divided out of its counts. Cells "
-        "beyond an axis are counted in its last bar.",
+        "Dashed lines are the thresholds, which adapt to each sample; noise fails a cell only if it is "
+        "clearly above its line. MAPD is the median difference between neighbouring windows. Cells beyond an "
+        "axis are counted in its last bar.",
     ),
     "plates": Heading(
         "karyoflow_quality",
@@ -85,8 +85,8 @@ SECTIONS = {
     "measured": Heading(
         "karyoflow_evidence",
         "Raw counts of every cell",
-        "Each cell alone, failed ones included: counts corrected for GC and scaled to its ploidy (2 if that "
-        "is unknown), with no denoising or segmentation.",
+        "Each cell alone, failed ones included: counts corrected for known biases and scaled to its ploidy "
+        "(2 if that is unknown), with no denoising or segmentation.",
     ),
     "denoising": Heading(
         "karyoflow_evidence",

@@ -62,7 +62,7 @@ def _calls(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> dict[str,
 
 
 def _denoising(sample: Sample, grid: Grid, measured: np.ndarray) -> Markup:
-    if not methods.ran(sample, "denoise"):
+    if not sample.ran("denoise"):
         return note(sample.uns["denoise"]["skipped"])
     figure = raw_beside_denoised(sample, _most_varied(sample, grid, measured))
     return methods.heldout_table(sample) + picture(figure, "Raw counts beside denoised ones")

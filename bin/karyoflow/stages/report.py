@@ -54,5 +54,7 @@ def report(results: Sequence[Path], outdir: Path, options: Options, failures: Ma
 
 def _describe(result: Path) -> tuple[str, Summary, dict[str, Pane]]:
     with Parts(result) as stored:
+        if "karyoflow" not in stored.uns:
+            raise InputError(f"{result} is no result of karyoflow. Give OUTDIR/SAMPLE/SAMPLE.h5ad.")
         sample = Sample(stored)
         return sample.name, Summary.of(sample), sample_panes(sample)
