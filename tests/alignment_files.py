@@ -20,7 +20,7 @@ CONTIGS = {"chr1": 30_500, "chr2": 20_000, "chrM": 900, "chrX": 9_001, "chrUn_1"
 BINNED = ("chr1", "chr2", "chrX")
 BIN_SIZE = 1_000
 
-Read = namedtuple("Read", "contig position flag mapq cigar barcode", defaults=(0, 60, "50M", None))
+Read = namedtuple("Read", "contig position flag mapq cigar barcode insert", defaults=(0, 60, "50M", None, 0))
 
 
 def random_reads(n, seed, barcode=None, marks=True):
@@ -31,7 +31,8 @@ def random_reads(n, seed, barcode=None, marks=True):
     for contig in rng.choice(list(CONTIGS), n, p=[0.45, 0.3, 0.05, 0.15, 0.05]).tolist():
         position = 10 * int(rng.integers(CONTIGS[contig] // 10))
         flag, mapq = int(rng.choice(flags)), int(rng.choice([60, 60, 60, 60, 20, 19]))
-        reads.append(Read(contig, position, flag, mapq, str(rng.choice(["50M", "10S40M", "30M"])), barcode))
+        cigar, insert = str(rng.choice(["50M", "10S40M", "30M"])), {99: 90, 83: -90}.get(flag, 0)
+        reads.append(Read(contig, position, flag, mapq, cigar, barcode, insert))
     return reads
 
 
@@ -53,6 +54,10 @@ def write_reads(path, reads, contigs=CONTIGS, *, sort=True, index=False, comment
             )
             record.reference_start, record.flag, record.mapping_quality = read.position, read.flag, read.mapq
             record.query_sequence = "A" * record.infer_query_length()
+            if read.insert and read.flag & 1 and read.contig:
+                mate = read.position + read.insert - (50 if read.insert > 0 else -50)
+                record.next_reference_name, record.next_reference_start = read.contig, max(mate, 0)
+                record.template_length = read.insert
             decoys = [("XA", "CBZdecoy"), ("XB", [67, 66, 90, 300]), ("XC", 1.5), ("NM", 70_000)]
             record.set_tags(decoys[: number % 5] + [("CB", read.barcode)] * bool(read.barcode))
             file.write(record)
@@ -81,11 +86,18 @@ def plain_count(paths, *, barcoded=False, deduplicate=True, binned=BINNED):
                 kept.append(fragment)
             else:
                 key = cell, contig, five_prime_end(record), record.is_reverse
-                unmarked.setdefault(key, []).append((position, fragment))
-    for (cell, *_), copies in unmarked.items():
-        kept.append(min(copies)[1])
-        fates[cell, "counted"] -= len(copies) - 1
-        fates[cell, "duplicate"] += len(copies) - 1
+                unmarked.setdefault(key, []).append((start, *pair_of(record), fragment))
+
+    def leftmost(groups):
+        for key, copies in groups.items():
+            fates[key[0], "counted"] -= len(copies) - 1
+            fates[key[0], "duplicate"] += len(copies) - 1
+            yield key, min(copies)
+
+    pairs = {}
+    for key, (start, left, size, fragment) in leftmost(unmarked):
+        pairs.setdefault((*key[:2], left, size) if size else (*key, "single"), []).append((start, fragment))
+    kept += [fragment for _, (_, fragment) in leftmost(pairs)]
     return Counter(kept), +fates
 
 
@@ -100,6 +112,13 @@ def fate_of(record, on_bins):
         "off_bins": not on_bins,
     }
     return next((fate for fate, applies in fates.items() if applies), "counted")
+
+
+def pair_of(record):
+    if record.is_paired and record.next_reference_id == record.reference_id:
+        left, right = sorted([record.reference_start, record.next_reference_start])
+        return left, right - left + 1
+    return 0, 0
 
 
 def five_prime_end(record):

@@ -29,6 +29,7 @@ placed = st.builds(
     mapq=st.sampled_from([60, 60, 255, 20, 19, 0]),
     cigar=st.sampled_from(["50M", "10M", "5S45M", "2H3S40M10S", "20M10D20M", "10=1X5I19N20M"]),
     barcode=st.sampled_from([*BARCODES, None]),
+    insert=st.sampled_from([0, 90, -90, 80]),
 )
 unplaced = st.builds(Read, st.none(), st.just(-1), st.just(4), barcode=st.sampled_from(BARCODES))
 lane = st.tuples(st.lists(placed | placed | unplaced, max_size=60), st.booleans()).map(

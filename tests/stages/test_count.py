@@ -55,6 +55,14 @@ def test_pairs_count_like_their_single_reads(tmp_path):
     np.testing.assert_array_equal(*counts)
 
 
+@pytest.mark.parametrize("suffix", ["bam", "cram"])
+def test_copies_of_a_pair_count_once_from_whichever_end_they_were_read(tmp_path, suffix):
+    copies = [Read("chr1", 960, 99, insert=90), Read("chr1", 1_000, 83, insert=-90)]
+    longer = Read("chr1", 1_010, 83, insert=-100)
+    counts, _ = count_cell(write_reads(tmp_path / f"a.{suffix}", [*copies, *copies, longer]), tmp_path)
+    assert counts[:2].tolist() == [1, 1]
+
+
 def test_options_choose_the_contigs_and_the_mapping_quality(tmp_path):
     path = write_reads(tmp_path / "a.bam", [Read("chrM", 5, mapq=3), Read("chr1", 5)])
     counts, genome = count_cell(path, tmp_path, contigs="MT", min_mapq=3)
@@ -169,7 +177,7 @@ def test_counts_equal_samtools_on_every_real_file(real_data, tmp_path, monkeypat
 
 
 def test_real_cells_without_their_marks_count_within_a_percent(real_data, tmp_path):
-    for path in sorted(real_data.glob("reads/strandseq_bm510_chr17/*.bam"))[:3]:
+    for path in sorted(real_data.glob("reads/strandseq_bm510_chr17/*.bam")):
         unmarked = tmp_path / "unmarked.bam"
         pysam.view("-u", "--remove-flags", "1024", "-o", str(unmarked), str(path), catch_stdout=False)
         marked, found = (count_cell(file, tmp_path, bin_size=20_000)[0] for file in (path, unmarked))

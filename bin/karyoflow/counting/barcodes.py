@@ -9,7 +9,7 @@ from karyoflow.counting.duplicates import SCATTER
 from karyoflow.errors import InputError
 from karyoflow.io.records import Records
 
-MAX_BARCODES = 4_000_000  # in one region; 10x's list for DNA has 737,000
+MAX_BARCODES = 4_000_000  # in one region, and within the 22 bits of a key; 10x's list for DNA has 737,000
 
 
 class Barcodes:

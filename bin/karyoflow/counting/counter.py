@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from karyoflow.counting.barcodes import Barcodes, grown
-from karyoflow.counting.duplicates import Spool
+from karyoflow.counting.duplicates import FRAGMENT, Spool, find_duplicates, fragment_key
 from karyoflow.counting.fates import FATES
 from karyoflow.counting.rule import apply_rule
 from karyoflow.io.bins import Bins
@@ -49,8 +49,7 @@ class FragmentCounter:
             cells = cells[rows]
             self.marked[lane] |= has_marks
             if not self.marked[lane]:
-                reverse = records.flag[rows] & REVERSE != 0
-                self.spool.add(lane, cells, self.genome_ends(records, rows, grid, bins), reverse, bins)
+                self.spool.add(self.describe(records, rows, cells, bins))
             yield cells, bins
 
     def identify(self, records: Records) -> np.ndarray:
@@ -60,19 +59,26 @@ class FragmentCounter:
         self.tallies = grown(self.tallies, self.barcodes.count)
         return cells
 
-    def genome_ends(
-        self, records: Records, rows: np.ndarray, grid: np.ndarray, bins: np.ndarray
-    ) -> np.ndarray:
-        """The 5' ends of `rows` on one axis that runs through all contigs."""
-        first_bin, length = grid[records.contig[rows]].T
-        end = np.clip(records.five_prime_ends(rows), -CONTIG_MARGIN, length + CONTIG_MARGIN - 1)
-        margins = 2 * self.bins.contig[bins].astype(np.int64) + 1
-        return first_bin * self.bins.size + margins * CONTIG_MARGIN + end
+    def describe(self, records: Records, rows: np.ndarray, cells: np.ndarray, bins: np.ndarray) -> np.ndarray:
+        """The current lane's `rows` as a spool takes them, on one axis that runs through all contigs."""
+        contig = self.bins.contig[bins].astype(np.int64)
+        origin = (
+            bins.astype(np.int64) * self.bins.size - self.bins.start[bins] + (2 * contig + 1) * CONTIG_MARGIN
+        )
+        five_prime, left, size = records.ends(rows)
+        last = self.bins.lengths[contig] + CONTIG_MARGIN - 1
+        reverse = records.flag[rows] & REVERSE != 0
+        fragments = np.empty(len(rows), FRAGMENT)
+        fragments["key"] = fragment_key(cells, origin + five_prime.clip(-CONTIG_MARGIN, last), reverse)
+        fragments["pair"] = fragment_key(cells, origin + left)
+        fragments["size"] = np.where(size <= np.iinfo(FRAGMENT["size"]).max, size, 0)
+        fragments["bin"], fragments["lane"] = bins, len(self.marked) - 1
+        return fragments
 
     def duplicates(self) -> Iterator[Fragments]:
         """The duplicates within and between the lanes that marked none."""
         if not all(self.marked):
-            yield from self.spool.duplicates(~np.array(self.marked))
+            yield from find_duplicates(self.spool, ~np.array(self.marked))
 
 
 def contig_grid(bins: Bins, contigs: dict[str, int], source: object) -> np.ndarray:

@@ -5,27 +5,27 @@ from pathlib import Path
 
 import numpy as np
 
-FRAGMENT = np.dtype([("key", np.uint64), ("bin", np.int32), ("lane", np.int32)])
-CELL_SHIFT = 41  # a key is the cell, 40 bits for the 5' end's place in the genome, and the strand
-HELD_FRAGMENTS = 2_000_000  # 32 MB, and a few times that to sort; more go to disk
-PARTITION_BITS = 9  # four billion fragments leave 130 MB in each partition
+# `key` is a fragment's cell, 5' end and strand. `pair` and `size` say where both mates lie, if it has two.
+FRAGMENT = np.dtype([("key", "i8"), ("pair", "i8"), ("bin", "i4"), ("size", "u2"), ("lane", "u2")])
+CELL_SHIFT = 41  # below it, 40 bits for the place in the genome and one for the strand
+HELD_FRAGMENTS = 1_000_000  # 24 MB, and a few times that to sort; more go to disk
+PARTITION_BITS = 9  # four billion fragments leave 190 MB in each partition
 SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio spreads near keys far apart
 
 
+def fragment_key(cell: np.ndarray, place: np.ndarray, reverse: np.ndarray | bool = False) -> np.ndarray:
+    return cell.astype(np.int64) << CELL_SHIFT | place << 1 | reverse
+
+
 class Spool:
-    """Fragments by cell, 5' end and strand. `folder` takes those that do not fit in memory."""
+    """Fragments to be compared by key. `folder` takes those that do not fit in memory."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.held: list[np.ndarray] = []
         self.n_held = 0
 
-    def add(
-        self, lane: int, cell: np.ndarray, end: np.ndarray, reverse: np.ndarray, bins: np.ndarray
-    ) -> None:
-        fragments = np.empty(len(bins), FRAGMENT)
-        fragments["key"] = cell.astype(np.int64) << CELL_SHIFT | end << 1 | reverse
-        fragments["bin"], fragments["lane"] = bins, lane
+    def add(self, fragments: np.ndarray) -> None:
         self.held.append(fragments)
         self.n_held += len(fragments)
         if self.n_held >= HELD_FRAGMENTS:
@@ -39,7 +39,7 @@ class Spool:
     def spill(self) -> None:
         """Append the held fragments to files chosen by key, so that equal keys meet in one file."""
         fragments = self.take_held()
-        partition = (fragments["key"] * SCATTER >> 64 - PARTITION_BITS).astype(np.uint16)
+        partition = (fragments["key"].view(np.uint64) * SCATTER >> 64 - PARTITION_BITS).astype(np.uint16)
         edges = np.cumsum(np.bincount(partition))[:-1]
         self.folder.mkdir(exist_ok=True)
         for number, part in enumerate(np.split(fragments.take(np.argsort(partition, kind="stable")), edges)):
@@ -55,18 +55,38 @@ class Spool:
             yield np.fromfile(file, FRAGMENT)
             file.unlink()
 
-    def duplicates(self, lanes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Blocks of the cells and bins of the fragments to drop, among the lanes of a boolean mask.
 
-        Of equal fragments the leftmost stays, which no order of the records can change.
-        """
-        for fragments in self.partitions():
-            chosen = lanes[fragments["lane"]]
-            keys, bins = fragments["key"][chosen], fragments["bin"][chosen]
-            order = np.argsort(keys)
-            same = np.diff(keys[order]) == 0
-            if same.any():
-                shared = order[np.append(same, False) | np.append(False, same)]
-                shared = shared[np.lexsort((bins[shared], keys[shared]))]
-                dropped = shared[1:][np.diff(keys[shared]) == 0]
-                yield (keys[dropped] >> CELL_SHIFT).astype(np.int32), bins[dropped]
+def find_duplicates(spool: Spool, lanes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Blocks of the cells and bins of the fragments to drop, among the lanes of a boolean mask.
+
+    First go those that share a 5' end and strand. Then go pairs whose mates lie at the same two positions:
+    copies of one molecule with read 1 at opposite ends.
+    """
+    pairs = Spool(spool.folder.with_suffix(".pairs"))
+    for partition in spool.partitions():
+        fragments = partition.compress(lanes[partition["lane"]])
+        dropped = repeats(fragments, ["key"])
+        yield cells_and_bins(fragments.compress(dropped))
+        kept = fragments.compress(~dropped & (fragments["size"] > 0))
+        kept["key"] = kept["pair"]
+        pairs.add(kept)
+    for fragments in pairs.partitions():
+        yield cells_and_bins(fragments.compress(repeats(fragments, ["key", "size"])))
+
+
+def repeats(fragments: np.ndarray, fields: list[str]) -> np.ndarray:
+    """A mask of all but the leftmost of the fragments that are equal in `fields`, whatever their order."""
+    keys = fragments["key"].copy()
+    order = np.argsort(keys)
+    same = np.flatnonzero(np.diff(keys[order]) == 0)
+    rows = order[np.union1d(same, same + 1)]  # few share a key, and only they need the slower sort
+    shared = fragments.take(rows)
+    order = np.lexsort([shared[field] for field in reversed([*fields, "bin", "pair", "size"])])
+    is_repeat = np.all([np.diff(shared[field][order]) == 0 for field in fields], axis=0)
+    mask = np.zeros(len(fragments), bool)
+    mask[rows[order][1:][is_repeat]] = True
+    return mask
+
+
+def cells_and_bins(fragments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return (fragments["key"] >> CELL_SHIFT).astype(np.int32), fragments["bin"]

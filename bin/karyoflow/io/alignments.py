@@ -24,8 +24,8 @@ CRAM_EOF = b"\xe0EOF"  # the position of the container that ends every CRAM file
 TAIL_BYTES = 38  # the size of that container, and more than BGZF's last block
 HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ lists its cells
 
-# FLAG, RNAME, POS, MAPQ, CIGAR and tags. Without the bases, htslib needs no reference.
-CRAM_FIELDS = "required_fields=0x83e"
+# FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT, PNEXT and tags. Without SEQ and TLEN, htslib needs no reference.
+CRAM_FIELDS = "required_fields=0x8fe"
 SAMTOOLS_VIEW = "import sys, pysam; pysam.view(*sys.argv[1:], catch_stdout=False)"
 
 Runs = Iterator[list[bytearray]]
@@ -68,6 +68,7 @@ def read_header(path: Path, *, whole: bool = True) -> Header:
             return split_header(inflate(stream, read_bytes=MAX_BLOCK_BYTES // 8))[0]
         import pysam
 
+        pysam.set_verbosity(0)  # it would call a missing index an error
         try:
             with pysam.AlignmentFile(str(path), check_sq=False) as cram:
                 contigs = dict(zip(cram.references, cram.lengths, strict=True))

@@ -13,7 +13,7 @@ from karyoflow.io.bgzf import DamageError
 FIXED_BYTES = 36  # a record's size and fixed fields; its name follows
 MAX_RECORD_BYTES = 1 << 27  # thirty times the longest read sequenced
 SIGN = 1 << 31
-REVERSE = 0x10
+PAIRED, REVERSE = 0x1, 0x10
 CLIPS = 0b000110000  # CIGAR operations as bits: S, H
 ON_REFERENCE = 0b110001101  # M, D, N, =, X
 VALUE_BYTES = np.zeros(256, np.int64)  # by the type of a tag
@@ -32,9 +32,13 @@ class Records:
     flag: np.ndarray
     mapq: np.ndarray
 
-    def five_prime_ends(self, rows: np.ndarray) -> np.ndarray:
-        """The position of the first base sequenced, clipped bases included."""
-        return five_prime_ends(self.content, self.offset[rows])
+    def ends(self, rows: np.ndarray) -> np.ndarray:
+        """What duplicates share, (3, rows).
+
+        The position of the first base sequenced, clipped bases included; then the lower POS of the pair and
+        the size of the span to its higher POS, both 0 if there is no mate on the same contig.
+        """
+        return fragment_ends(self.content, self.offset[rows])
 
     def tag(self, name: str) -> np.ndarray:
         """Where each record's value of a text tag starts and stops in `content`, (records, 2).
@@ -99,8 +103,8 @@ def fixed_fields(content: np.ndarray, n_contigs: int) -> tuple[int, np.ndarray]:
 
 
 @njit(cache=True, nogil=True)
-def five_prime_ends(content: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    ends = np.empty(len(offsets), np.int64)
+def fragment_ends(content: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    ends = np.zeros((3, len(offsets)), np.int64)
     for row in range(len(offsets)):
         at = offsets[row]
         cigar = at + FIXED_BYTES + content[at + 12]
@@ -112,7 +116,10 @@ def five_prime_ends(content: np.ndarray, offsets: np.ndarray) -> np.ndarray:
                 leading += length
             elif kind & (CLIPS | ON_REFERENCE):
                 span += length
-        ends[row] = int32(content, at + 8) + (span - 1 if uint16(content, at + 18) & REVERSE else -leading)
+        position, mate, flag = int32(content, at + 8), int32(content, at + 28), uint16(content, at + 18)
+        ends[0, row] = position + (span - 1 if flag & REVERSE else -leading)
+        if flag & PAIRED and mate >= 0 and int32(content, at + 24) == int32(content, at + 4):
+            ends[1, row], ends[2, row] = min(position, mate), abs(position - mate) + 1
     return ends
 
 
