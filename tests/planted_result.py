@@ -106,7 +106,10 @@ def plant(folder, name="planted"):
         pd.Index(cells, name="cell_id"),
     )
     errors = {"sctca": 1.01, "running_mean": 1.1, "all_cells": 1.5}
-    called = {"clone": pd.Categorical(clone, list("ABC")), "ploidy": np.where(failed, np.nan, ploidy)}
+    called = {
+        "clone": pd.Categorical(clone).remove_categories(""),
+        "ploidy": np.where(failed, np.nan, ploidy),
+    }
     stages = {
         "assemble": (
             {"X": counts},

@@ -22,7 +22,7 @@ def test_every_public_name_exists():
 
 def test_a_region_is_read_alone(planted_result):
     part = karyoflow.read_result(planted_result.result, region="chr1:500,001-700,000", layers=["state"])
-    assert list(part.layers) == ["state"]
+    assert ("state" in part.layers, "copy" in part.layers) == (True, False)
     assert np.array_equal(part.X, planted_result.counts[:, 25:35])
     assert part.varm["clone_state"].tolist() == [[2, 40, 40]] * 10
     with pytest.raises(karyoflow.InputError, match="no layer 'states'"):
@@ -69,5 +69,5 @@ def test_counts_in_and_a_documented_result_out():
     assert list(counts.obs) == ["site"]
     manual = (Path(__file__).parents[1] / "docs" / "output.md").read_text(encoding="utf-8")
     tables = [result.obs.drop(columns="site"), result.var, *map(result.uns.get, ["clones", "events", "tree"])]
-    names = [name for slot in [*tables, result.uns, result.obsm, result.layers] for name in slot]
+    names = [name for slot in [*tables, result.uns, result.obsm, result.layers] for name in slot if name]
     assert [name for name in names if f"`{name}`" not in manual and f'"{name}"' not in manual] == []

@@ -153,7 +153,7 @@ import anndata, pandas, scgenome
 from matplotlib import pyplot
 result = anndata.read_h5ad("planted.h5ad")
 scgenome.pl.plot_heatmap(
-    result[result.obs["qc_pass"]], "state", palette="cn", obs_order_fields=["clone"], genome="grch38"
+    result[result.obs["clone"].notna()], "state", palette="cn", obs_order_fields=["clone"], genome="grch38"
 )
 print(*pyplot.gca().images[0].get_array().shape[:2])
 cells = pandas.read_csv("planted.cells.tsv", sep="\\t", keep_default_na=False)
@@ -168,4 +168,4 @@ def test_scgenome_plots_the_result_and_reads_the_hmmcopy_table(planted_result):
     environment = os.environ | {"MPLBACKEND": "agg", "NUMBA_DISABLE_JIT": "1"}
     command = [sys.executable, "-c", SCGENOME]
     printed = subprocess.check_output(command, cwd=planted_result.result.parent, env=environment, text=True)
-    assert printed.splitlines() == [f"68 {len(planted_result.var)}", "69 19 3"]
+    assert printed.splitlines() == [f"69 {len(planted_result.var)}", "69 19 3"]

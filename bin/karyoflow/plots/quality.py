@@ -105,7 +105,7 @@ def _draw_gc_curves(ax: Axes, sample: Sample) -> None:
 def well_positions(sample: Sample) -> pd.DataFrame:
     """plate, row and column (from 1) of the cells in wells such as `B07` or `R22-C43`, by row number."""
     columns = {name.lower(): name for name in sample.obs}
-    wells = sample.obs[columns["well"]].astype(str).str.upper() if "well" in columns else []
+    wells = [str(well).upper() for well in sample.obs[columns["well"]]] if "well" in columns else []
     plates = sample.obs[columns.get("plate", "library")].astype(str).to_numpy()
     found = {}
     for cell, well in enumerate(wells):

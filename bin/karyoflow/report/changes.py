@@ -46,7 +46,7 @@ def event_listing(sample: Sample) -> Pane:
     events = event_table(sample)
     if events.empty:
         return Pane(note("No event was found."))
-    private = events["cell"] != ""
+    private = (events["cell"] != "").to_numpy(bool)
     shown = {
         "Event": events["event"],
         "Kind": np.where(events["focal"], "focal ", "") + events["kind"].astype(object),
@@ -74,7 +74,8 @@ def gene_listing(sample: Sample) -> Pane:
     names = {"gained_in": "Gained in", "lost_in": "Lost in", "focal_events": "Focal events"}
     shown = {"Gene": genes["gene"], "Chr": genes["chr"].astype(str), "Start": genes["start"], **copies}
     shown |= {name: genes[column].str.replace(",", ", ") for column, name in names.items()}
-    focal, changed = genes["focal_events"] != "", genes["gained_in"] + genes["lost_in"] != ""
+    focal = (genes["focal_events"] != "").to_numpy(bool)
+    changed = (genes["gained_in"] + genes["lost_in"] != "").to_numpy(bool)
     values = pd.DataFrame(copies).astype(float)
     extremity = values.max(axis=1).fillna(0).where(values.min(axis=1) != 0, DELETION_RANK) * focal
     uncalled = values.isna().all(axis=1)
