@@ -1,5 +1,7 @@
 """Large BAM files whose records resemble a sequencer's in size and in how well they compress."""
 
+import os
+import shutil
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -142,5 +144,8 @@ def concatenate(parts: list[Path], path: Path) -> None:
     with path.open("wb") as file:
         file.write(start)
         for part in parts:
-            file.write(part.read_bytes()[len(start) : -len(EOF_BLOCK)])
+            with part.open("rb") as records:  # in pieces: a child's peak memory starts at its parent's
+                records.seek(len(start))
+                shutil.copyfileobj(records, file)
+            file.seek(-len(EOF_BLOCK), os.SEEK_CUR)
         file.write(EOF_BLOCK)
