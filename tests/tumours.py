@@ -10,6 +10,8 @@ from karyoflow.options import Options
 from karyoflow.qc.assess import assess
 from karyoflow.simulate.counts import Event, draw_bins, draw_counts, plant
 from karyoflow.stages.call import call
+from karyoflow.stages.cluster import cluster
+from karyoflow.stages.denoise import denoise
 from karyoflow.stages.loading import load_coverage
 
 MB = 1_000_000
@@ -72,6 +74,14 @@ class Tumour:
             obs = sample.obs
             part.add(obs=pd.DataFrame({"candidate": np.where(obs["qc_pass"], candidates, -1)}, obs.index))
         call(parts[:2], parts[2], Options(threads=1, **options))
+        return result_of(parts)
+
+    def through_all_stages(self, folder):
+        parts = [self.assemble(folder)]
+        for stage in (denoise, cluster, call):
+            stage(parts, folder / f"{stage.__name__}.h5", Options(threads=1))
+            parts.append(folder / f"{stage.__name__}.h5")
+        assert not list(folder.glob("*.checkpoint"))
         return result_of(parts)
 
     def accuracy(self, result):

@@ -54,6 +54,16 @@ def test_normal_male_cells_have_one_x_one_y_and_no_event(tmp_path):
     assert result.uns["events"].empty
 
 
+def test_a_y_that_the_tumour_has_lost_is_a_deletion(tmp_path):
+    male = [("X", 0, 30, 1), ("Y", 0, 30, 1)]
+    tumour = (
+        Tumour(chromosomes="1234XY").add("normal", 8, male).add("trunk", 72, [*male, *TRUNK, ("Y", 0, 30, 0)])
+    )
+    result = tumour.call(tmp_path)
+    assert not result.var["masked"].any()
+    assert tumour.accuracy(result) > 0.999
+
+
 def test_a_womans_y_is_not_a_deletion(tmp_path):
     result = Tumour(chromosomes="1234XY").add("female", 30, [("Y", 0, 30, 0)]).call(tmp_path)
     assert (result.layers["state"] == np.where(result.var["chr"] == "chrY", -1, 2)).all()

@@ -52,8 +52,8 @@ def test_a_rearranged_minority_is_not_noise(tmp_path):
 
 @pytest.mark.parametrize("depth", [0, 0.01])
 def test_a_sample_without_a_passing_cell_says_why(depth, tmp_path):
-    with Parts(Tumour().add("empty", 5, depth=depth).assemble(tmp_path)) as sample:
-        with pytest.raises(
-            KaryoflowError, match=r"No cell of 5 passes QC: 5 with too few fragments.* 900 are"
-        ):
-            passing_cells(sample)
+    with (
+        Parts(Tumour().add("empty", 5, depth=depth).assemble(tmp_path)) as sample,
+        pytest.raises(KaryoflowError, match=r"No cell of 5 passes QC: 5 with too few fragments.* 900 are"),
+    ):
+        passing_cells(sample)

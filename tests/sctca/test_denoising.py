@@ -4,16 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from karyoflow.options import Options
 from karyoflow.sctca import settings as presets
 from karyoflow.sctca import training
 from karyoflow.sctca.denoising import denoise_counts
 from karyoflow.sctca.holdout import Holdout
 from karyoflow.sctca.settings import VARIANTS, Settings, named_settings
-from karyoflow.stages.call import call
-from karyoflow.stages.cluster import cluster
-from karyoflow.stages.denoise import CheckpointFile, denoise
-from tumours import TRUNK, Tumour, result_of
+from karyoflow.stages.denoise import CheckpointFile
+from tumours import TRUNK, Tumour
 
 QUICK = Settings(tokens=64, steps=30, batch=16)
 FOCAL, RARE, PRIVATE = ("3", 10, 10.3, 4), ("6", 15, 30, 3), ("5", 10, 25, 1)
@@ -132,18 +129,9 @@ def test_every_preset_and_variant_learns(preset, variant, device, tmp_path):
     assert np.corrcoef(result.tokens.spread(result.level).ravel(), truth.ravel())[0, 1] > 0.6
 
 
-def through_the_stages(tumour, folder):
-    parts = [tumour.assemble(folder)]
-    for stage in (denoise, cluster, call):
-        stage(parts, folder / f"{stage.__name__}.h5", Options(threads=1))
-        parts.append(folder / f"{stage.__name__}.h5")
-    assert not list(folder.glob("*.checkpoint"))
-    return result_of(parts)
-
-
 def test_a_diverged_training_yields_no_output_and_does_not_harm_the_calls(tumour, tmp_path, monkeypatch):
     monkeypatch.setitem(presets.PRESETS, "default", replace(QUICK, rate=1e4))
-    result = through_the_stages(tumour, tmp_path)
+    result = tumour.through_all_stages(tmp_path)
     assert "diverged" in result.uns["denoise"]["skipped"]
     assert "denoised" not in result.layers
     assert list(result.uns["clones"]["cells"]) == [51, 20, 4]
@@ -151,7 +139,7 @@ def test_a_diverged_training_yields_no_output_and_does_not_harm_the_calls(tumour
 
 def test_too_few_cells_skip_the_networks_and_are_still_called(tmp_path):
     tumour = Tumour().add("normal", 4).add("trunk", 6, TRUNK).add("empty", 1, depth=0)
-    result = through_the_stages(tumour, tmp_path)
+    result = tumour.through_all_stages(tmp_path)
     assert "10 passed" in result.uns["denoise"]["skipped"]
     assert result.layers["denoised"][:10].mean(1) == pytest.approx(1, abs=1e-3)
     assert np.isnan(result.layers["denoised"][10]).all()

@@ -1,16 +1,19 @@
 """From counts and candidate clones to everything that is called in a sample."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from karyoflow.copynumber.assignment import Clones
 from karyoflow.copynumber.cells import CellProfile, Template
+from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.merging import Limits
 from karyoflow.copynumber.ploidy import Scale
 from karyoflow.copynumber.search import Search
+from karyoflow.copynumber.splitting import renumbered
+from karyoflow.copynumber.tree import Node, branch_events, leaf
 from karyoflow.progress import track
 from karyoflow.qc.coverage import Coverage, Sums
 
@@ -29,21 +32,29 @@ class Calls:
     own_scale: dict[int, Scale]  # of the cells that fit no clone
 
 
-def call_loners(
-    search: Search, clones: Clones, labels: np.ndarray, loners: np.ndarray
-) -> dict[int, tuple[Template, Scale]]:
-    """Segment and scale the cells that fit no clone, each as a clone of one beside the real ones."""
-    called, grid = {}, search.evidence.grid
-    variable = clones.profiles.segments.spread(clones.variable)
-    for first in range(0, len(loners), LONERS_AT_ONCE):
-        batch = loners[first : first + LONERS_AT_ONCE]
-        groups = np.unique(np.r_[-1, labels], return_inverse=True)[1][1:] - 1
+@dataclass(frozen=True)
+class Loner:
+    """A cell that fits no clone."""
+
+    template: Template
+    scale: Scale
+    events: list[Event]  # from the normal genome
+
+
+def call_loners(search: Search, clones: Clones, labels: np.ndarray, cells: np.ndarray) -> dict[int, Loner]:
+    """Segment and scale each of `cells` as a clone of one, beside the real clones that `labels` give."""
+    loners, variable = {}, clones.profiles.segments.spread(clones.variable)
+    for first in range(0, len(cells), LONERS_AT_ONCE):
+        batch, groups = cells[first : first + LONERS_AT_ONCE], renumbered(labels)
         groups[batch] = groups.max() + 1 + np.arange(len(batch))
         profiles = search.profile(groups)
-        for cell in batch:
-            states = profiles.segments.spread(profiles.states[groups[cell]])
-            called[cell] = Template(grid, states, variable), profiles.scales[groups[cell]]
-    return called
+        for cell, group in zip(batch, groups[batch], strict=True):
+            template = Template(
+                search.evidence.grid, profiles.segments.spread(profiles.states[group]), variable
+            )
+            events = branch_events(Node(profiles.normal, False, []), leaf(profiles, group), profiles)
+            loners[cell] = Loner(template, profiles.scales[group], events)
+    return loners
 
 
 def call_sample(
@@ -58,17 +69,18 @@ def call_sample(
     """Find the clones and call every cell. The arrays are per cell; a cell that failed QC is candidate -1.
 
     A replicating cell takes its likeliest clone's states. A doublet or a failed library gets none.
-    A `doubtful` cell is rough, though not provably so, and fails if it also departs widely from its clone.
+    A `doubtful` cell is rough, if not provably: it shapes no clone, and fails if it departs
+    widely from its own.
     """
-    shaping = candidates >= 0
-    search = Search(
-        Evidence.measure(coverage, shaping), shaping, given_ploidy, Limits.of(shaping.sum(), wanted), threads
-    )
+    passed = candidates >= 0
+    shaping = passed & ~doubtful if (passed & ~doubtful).any() else passed
+    limits = Limits.of(shaping.sum(), wanted)
+    search = Search(Evidence.measure(coverage, shaping), shaping, given_ploidy, limits, threads)
     clones = search.run(candidates)
     profiles, grid = clones.profiles, coverage.grid
-    doublet = shaping & (search.members(clones) < 0)
-    damaged = shaping & ~doublet & doubtful & (clones.departed > MAX_DOUBTFUL_DEPARTURE)
-    singlets = shaping & ~doublet & ~damaged
+    doublet = passed & clones.doublet & (search.members(clones) < 0)
+    damaged = passed & ~shaping & ~doublet & (clones.departed > MAX_DOUBTFUL_DEPARTURE)
+    singlets = passed & ~doublet & ~damaged
     members = np.where(singlets & clones.belongs, clones.best, -1)
     loners = call_loners(search, clones, members, np.flatnonzero(singlets & ~clones.belongs))
 
@@ -77,24 +89,15 @@ def call_sample(
     expectation = search.evidence.coverage.reweighted(profiles.bias).expectation
 
     def call_cell(cell: int) -> CellProfile:
-        template = loners[cell][0] if cell in loners else templates[clones.best[cell]]
         counts = Sums(coverage.counts[cell].astype(np.float32), expectation.dense(slice(cell, cell + 1))[0])
-        return template.call(
-            counts, search.evidence.broad[cell], own_events=singlets[cell] and cell not in loners
-        )
+        dispersion = search.evidence.broad[cell]
+        if loner := loners.get(cell):
+            return replace(loner.template.call(counts, dispersion, own_events=False), events=loner.events)
+        return templates[clones.best[cell]].call(counts, dispersion, own_events=singlets[cell])
 
     called = np.flatnonzero(singlets | replicating)
     with ThreadPoolExecutor(threads) as pool:
-        cells = dict(
-            zip(called, track(pool.map(call_cell, called), "Calling cells", len(called)), strict=True)
-        )
+        cells = dict(zip(called, track(pool.map(call_cell, called), "Calling", len(called)), strict=True))
     clone = np.where(replicating, clones.best, members)
-    return Calls(
-        clones,
-        search.evidence,
-        clone,
-        doublet,
-        damaged,
-        cells,
-        {cell: scale for cell, (_, scale) in loners.items()},
-    )
+    own_scale = {cell: loner.scale for cell, loner in loners.items()}
+    return Calls(clones, search.evidence, clone, doublet, damaged, cells, own_scale)

@@ -58,7 +58,7 @@ class Evidence:
         return Segments(self.grid, starts), cells.discounted(self.broad[:, None])
 
     def with_gc_refitted(self, profiles: Profiles, clone: np.ndarray, trusted: np.ndarray) -> Self:
-        """GC curves fitted over the `trusted` segments, now that each cell's `clone` gives its copy number."""
+        """GC curves fitted over the `trusted` segments, where each cell's `clone` gives its copy number."""
         coverage = self.coverage
         segment = np.where(trusted, np.arange(len(trusted)), -1)[self.grid.labels(profiles.segments.starts)]
         exposure = rate(profiles.states) / profiles.ploidy[:, None] @ coverage.exposure(segment, len(trusted))

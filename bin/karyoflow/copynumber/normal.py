@@ -5,19 +5,13 @@ import numpy as np
 from karyoflow.copynumber.bias import BiasPrior
 from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.segments import Segments
-from karyoflow.qc.coverage import TINY, Sums
+from karyoflow.qc.coverage import TINY, Sums, weighted_median
 from karyoflow.qc.grid import Grid
 
 FLAT_WITHIN = 0.2  # of the median level: under half of one copy in a diploid
 MAX_UNEVEN_SHARE = 0.02  # of the autosomes; germline variants and artefacts stay below it
 MIN_Y_LEVEL = 0.15  # of the autosomes'; reads mismapped to a woman's Y stay below it
 SINGLE_X_LEVEL = 0.75
-
-
-def weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Along the last axis."""
-    weights = np.broadcast_to(weights, values.shape) + TINY
-    return np.quantile(values, 0.5, axis=-1, weights=weights, method="inverted_cdf")
 
 
 def centred(counts: Sums, segments: Segments) -> Sums:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from karyoflow.copynumber.normal import weighted_median
 from karyoflow.copynumber.paths import fit_levels
 from karyoflow.copynumber.segments import Segments
-from karyoflow.qc.coverage import TINY, Coverage, Sums
+from karyoflow.qc.coverage import TINY, Coverage, Sums, weighted_median
 
 SCALES = np.exp(np.arange(np.log(1.3), np.log(8), 0.004))  # copies at the profile's mean level
 MAX_STATE = 12  # higher states lie too close together to say anything about the scale
@@ -42,7 +41,7 @@ DIPLOID = Scale(2.0, 1 - SILENT_DOUBLING, ambiguous=True)
 
 
 def ladder_scores(level: np.ndarray, variance: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """The log-likelihood of each of `SCALES`, given the nearest `states`, (scales, runs), of the runs' levels.
+    """The log-likelihood of each of `SCALES`, given the runs' nearest `states`, (scales, runs).
 
     The levels are a mixture whose means are the rungs of a ladder and whose weights are fitted, so a few
     odd states among many even ones show a doubled genome. A fitted share of the runs lies anywhere between

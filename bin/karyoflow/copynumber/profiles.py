@@ -83,7 +83,7 @@ def call_clone(
 
 
 def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarray) -> Profiles:
-    """Segment and call groups of cells from their Poisson-like counts, (groups, bins), and a few cells of each.
+    """Segment and call groups from their Poisson-like counts, (groups, bins), and a few cells of each.
 
     A flat group goes first and then the others by depth. Each is called against the bias that those before
     it have measured, as a departure from whichever of them it resembles most.

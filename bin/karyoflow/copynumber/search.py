@@ -10,7 +10,7 @@ from karyoflow.copynumber.assignment import Clones, assign
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.merging import Limits
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
-from karyoflow.copynumber.splitting import propose_split
+from karyoflow.copynumber.splitting import propose_split, renumbered
 from karyoflow.progress import log
 
 SPLITTING_BP = 300_000  # the shortest stretch searched for an event that divides a clone
@@ -18,16 +18,10 @@ SETTLED = 0.01  # the share of the cells that may still move
 MAX_ROUNDS = 6
 
 
-def renumbered(labels: np.ndarray) -> np.ndarray:
-    """Labels 0, 1, ... by falling size. -1 stays."""
-    sizes = np.bincount(labels[labels >= 0])
-    return np.r_[np.argsort(np.argsort(-sizes, kind="stable")), -1][labels]
-
-
 @dataclass
 class Search:
     evidence: Evidence
-    shaping: np.ndarray  # (cells,) those that passed QC
+    shaping: np.ndarray  # (cells,) those that may shape the clones
     given_ploidy: np.ndarray  # (cells,) or NaN
     limits: Limits
     threads: int
@@ -68,7 +62,7 @@ class Search:
         return fit_profiles(self.evidence.pooled(labels), self.evidence.witnesses(labels), given)
 
     def members(self, clones: Clones, strict: bool = False) -> np.ndarray:
-        """The clone of each cell that may shape one, else -1. `strict` leaves out cells that are near none."""
+        """The clone of each cell that may shape one, else -1. `strict` leaves out cells near to none."""
         chosen = self.shaping & ~clones.doublet & (clones.belongs | (not strict))
         return np.where(chosen if chosen.any() else self.shaping, clones.best, -1)
 

@@ -55,19 +55,32 @@ def dividing_intervals(members: Sums, opens_contig: np.ndarray) -> np.ndarray:
     return interval_scores(cumulative, *np.array(chosen, int).reshape(-1, 2).T).T
 
 
-def separated_groups(scores: np.ndarray, at_most: int) -> np.ndarray:
-    """Ward's groups of the rows of `scores`, joined until every two lie well apart."""
+def separated_groups(scores: np.ndarray, at_most: int, min_cells: int) -> np.ndarray:
+    """Ward's groups of the rows of `scores`, joined until all are large enough and lie well apart.
+
+    Group 0 is the largest.
+    """
     groups = fcluster(ward(scores), at_most, "maxclust")
     while len(names := np.unique(groups)) > 1:
         centres = np.array([scores[groups == name].mean(0) for name in names])
-        chance = scores.shape[1] / np.bincount(groups)[names]
-        distance = ((centres[:, None] - centres) ** 2).sum(-1) - chance - chance[:, None]
+        sizes = np.bincount(groups)[names]
+        distance = ((centres[:, None] - centres) ** 2).sum(-1) - scores.shape[1] * (
+            1 / sizes + 1 / sizes[:, None]
+        )
         np.fill_diagonal(distance, np.inf)
-        a, b = np.unravel_index(distance.argmin(), distance.shape)
-        if distance[a, b] > MIN_SEPARATION**2:
+        if distance.min() > MIN_SEPARATION**2:
+            distance[sizes >= min_cells] = np.inf
+        if np.isinf(distance.min()):
             break
+        a, b = np.unravel_index(distance.argmin(), distance.shape)
         groups[groups == names[b]] = names[a]
-    return groups
+    return renumbered(groups)
+
+
+def renumbered(labels: np.ndarray) -> np.ndarray:
+    """Labels 0, 1, ... by falling size. -1 stays."""
+    sizes = np.bincount(labels[labels >= 0])
+    return np.r_[np.argsort(np.argsort(-sizes, kind="stable")), -1][labels]
 
 
 def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np.ndarray:
@@ -77,7 +90,4 @@ def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np
     scores = dividing_intervals(members, opens_contig)
     if not scores.size:
         return np.zeros(len(members), int)
-    groups = separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE), MAX_GROUPS)
-    sizes = np.bincount(groups)
-    rank = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.where(sizes >= min_cells, rank, 0)[groups]
+    return separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE), MAX_GROUPS, min_cells)

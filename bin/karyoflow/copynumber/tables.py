@@ -114,7 +114,9 @@ def cell_detection_limit(calls: Calls, passed: np.ndarray) -> float:
 
 def event_row(event: Event, ploidy: float, grid: Grid) -> dict[str, object]:
     if event.change > 0:
-        kind = "amplification" if event.copy_number > AMPLIFIED * max(ploidy, 2) else "gain"
+        kind = (
+            "amplification" if event.change > 1 and event.copy_number > AMPLIFIED * max(ploidy, 2) else "gain"
+        )
     else:
         kind = "loss" if event.copy_number else "deletion"
     return {

@@ -8,10 +8,11 @@ import numpy as np
 from scipy.special import expit
 
 from karyoflow.copynumber.events import Event, intervals
-from karyoflow.copynumber.normal import weighted_median
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.states import BREAKPOINT_COST, log_likelihood
+from karyoflow.qc.coverage import weighted_median
 
+TIE_BREAK = 0.01  # of a breakpoint per copy changed: among equals, the fewest copies, and the latest
 DOUBLED_PLOIDY = 2.9  # tumours above this have nearly all doubled their genome
 
 
@@ -42,32 +43,45 @@ def shared_steps(a: Node, b: Node, profiles: Profiles) -> int:
     return int(((signs[0] == signs[1]) & (signs[0] != 0)).sum()) + (a.doubled and b.doubled)
 
 
-def place_between(node: Node, parent: Node) -> None:
-    """Give an ancestor the median of its neighbours' states, which needs the fewest changes."""
-    above = parent.in_frame_of(node)
-    median = np.median([above, *(child.in_frame_of(node) for child in node.children)], axis=0)
-    whole = np.where(median > above, np.floor(median), np.ceil(median))
-    lost_for_good = (whole == 0) & np.any([child.states > 0 for child in node.children], axis=0)
-    node.states = np.where(lost_for_good, np.minimum(above, 1), whole).astype(int)
+def place_between(node: Node, parent: Node, opens_contig: np.ndarray) -> None:
+    """Give an ancestor the states that leave the fewest breakpoints on the branches around it."""
+    around = np.array([other.in_frame_of(node) for other in (parent, *node.children)])
+    median = np.median(around, axis=0)
+    offered = np.rint(np.vstack([around, median - 1, median, median + 1])).clip(0).T  # (segments, options)
+    change = offered[:, :, None] - around.T[:, None]  # (segments, options, neighbours)
+    cost = TIE_BREAK * (np.abs(change).sum(2) + np.abs(change[..., 0]) / 4)
+    cost += (offered == 0) * (around[1:] > 0).any(0)[:, None] * len(around) ** 2  # what is lost stays lost
+    cost += (change != 0).sum(2) * (opens_contig.astype(int) + np.roll(opens_contig, -1))[:, None]
+    steps = (change[1:, :, None] != change[:-1, None]).sum(3) * ~opens_contig[1:, None, None]
+
+    total, came_from = cost[0], []
+    for own_cost, step_cost in zip(cost[1:], steps, strict=True):
+        came_from.append((total + step_cost).argmin(1))
+        total = (total + step_cost).min(1) + own_cost
+    path = [total.argmin()]
+    for previous in reversed(came_from):
+        path.append(previous[path[-1]])
+    node.states = offered[np.arange(len(offered)), path[::-1]].astype(int)
+
+
+def leaf(profiles: Profiles, clone: int) -> Node:
+    return Node(profiles.states[clone], bool(profiles.ploidy[clone] > DOUBLED_PLOIDY), [clone])
 
 
 def build_tree(profiles: Profiles) -> Node:
     """Join the clones that share most, then infer their ancestors. The root is the normal genome."""
     root = Node(profiles.normal, False, list(range(len(profiles))))
-    nodes = [
-        Node(states, bool(ploidy > DOUBLED_PLOIDY), [k])
-        for k, (states, ploidy) in enumerate(zip(profiles.states, profiles.ploidy, strict=True))
-    ]
+    nodes = [leaf(profiles, clone) for clone in range(len(profiles))]
     while len(nodes) > 1:
         a, b = max(combinations(nodes, 2), key=lambda pair: shared_steps(*pair, profiles))
         ancestor = Node(a.states, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b])
-        place_between(ancestor, root)
+        place_between(ancestor, root, profiles.segments.opens_contig)
         nodes = [node for node in nodes if node not in (a, b)] + [ancestor]
     root.children = nodes
     for _ in range(3):
         for parent, node in root.branches():
             if node.children:
-                place_between(node, parent)
+                place_between(node, parent, profiles.segments.opens_contig)
     collapse(root)
     return root
 

@@ -31,8 +31,9 @@ def assess(counts: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame, threads: in
     weight = bin_weights(var)
     if not weight.any():
         raise InputError(f"All {len(var):,} bins are masked. Check --gc, --mappability and --blacklist.")
-    pooled = counts.sum(0, dtype=np.float64)
-    weight[uncovered(var, weight, pooled, mapq_seen="reads_low_mapq" in obs)] = 0
+    holes = uncovered(counts, var, weight, mapq_seen="reads_low_mapq" in obs)
+    if weight[~holes].any():  # or the sample is empty, which its cells' QC will say
+        weight[holes] = 0
     readable = weight > 0
 
     gc = var["gc"].to_numpy(float)[readable]
@@ -40,7 +41,7 @@ def assess(counts: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame, threads: in
         np.ones((len(obs), len(GC_GRID)), np.float32), gc_strata(gc), weight[readable].astype("f")
     )
     coverage = Coverage(counts.compress(readable, axis=1), flat, Grid.of(var[readable]))
-    density = pooled[readable] / flat.weight
+    density = coverage.counts.sum(0, dtype=float) / flat.weight
     with threadpool_limits(threads):
         curves = local_curves(coverage, trusted=density <= AMPLIFIED * max(np.median(density), 5))
         quality = judge_cells(replace(coverage, expectation=replace(flat, curve=curves)), gc)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from karyoflow.qc import noise
 from karyoflow.qc.coverage import TINY, Coverage, Sums
+from karyoflow.qc.grid import Grid
 
 TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
 
@@ -17,10 +18,11 @@ MIN_FRAGMENTS = 100
 ROUGHNESS_BP = 1_000_000  # the size of replication domains, and of the waves of uneven amplification
 ROUGHNESS_RANGE = (0.08, 0.3)  # less never hides one copy; more always does
 ROUGHNESS_FACTOR = 3  # times the roughness of the sample's better cells
-MAX_DISPERSION_FACTOR = 2.5  # times the sample's; a cell within this is thinner in evidence, not wrong
+DISPERSION_FACTOR, DISPERSION_SPREADS = 1.8, 5  # a cell within either is thinner in evidence, not wrong
 MAX_REPLICATION_ROUGHNESS = 0.45  # a mix of single and doubled DNA varies by 35% at most, plus noise
 MIN_TIMING_CORRELATION = 0.25
 STANDARD_ERRORS = 3
+VARIANCE_ERROR = 2.5  # over the root of the number of windows: the relative error of their variance
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,20 @@ def depth_threshold(fragments: np.ndarray, genome_bp: float) -> float:
 
 def excess_variance(windows: Sums, opens_contig: np.ndarray, counting: np.ndarray) -> np.ndarray:
     """Each cell's relative variance between windows beyond `counting` dispersion, and its standard error."""
-    dispersion = noise.window_dispersion(windows, opens_contig)
-    per_window = windows.expected.mean(1) + TINY
-    error = (
-        np.full_like(dispersion, 2.5 / np.sqrt(len(opens_contig))) * counting
-    )  # of a trimmed variance of overlapping pairs
-    return np.array([dispersion - counting, error]) / per_window
+    excess = noise.window_dispersion(windows, opens_contig) - counting
+    error = VARIANCE_ERROR * counting / np.sqrt(len(opens_contig))
+    return np.array([excess, error]) / (windows.expected.mean(1) + TINY)
+
+
+def counting_dispersion(dispersion: np.ndarray, judged: np.ndarray, grid: Grid) -> np.ndarray:
+    """The dispersion in single bins that each cell is excused: its own, unless that stands out.
+
+    In large bins a cell's own dispersion holds its waves too, and the sample's usual one is taken.
+    """
+    usual = np.median(dispersion[judged])
+    spread = np.median(np.abs(np.log(dispersion[judged] / usual))) / noise.CHI2_MEDIAN**0.5
+    speckled = np.log(dispersion / usual) > max(np.log(DISPERSION_FACTOR), DISPERSION_SPREADS * spread)
+    return np.where(speckled | (grid.bin_bp > ROUGHNESS_BP / 5), usual, dispersion)
 
 
 def without_shared_bias(coverage: Coverage, reference: np.ndarray) -> Coverage:
@@ -58,8 +68,8 @@ def timing_correlation(steps: np.ndarray, rough: np.ndarray, gc_steps: np.ndarra
     Replicating cells resemble each other, since all copy the same regions first, and those regions are
     rich in GC. Failed libraries resemble nothing.
     """
-    bound = STANDARD_ERRORS * np.abs(steps).mean(1, keepdims=True)  # breakpoints are not timing
-    steps = steps.clip(-bound, bound)
+    bound = STANDARD_ERRORS * np.abs(steps).sum(1, keepdims=True) / max(steps.shape[1], 1)
+    steps = steps.clip(-bound, bound)  # breakpoints are not timing
     unit = steps / (np.linalg.norm(steps, axis=1, keepdims=True) + TINY)
     others = unit[rough].sum(0) - unit * rough[:, None]
     return np.maximum(noise.row_correlation(unit, others), noise.row_correlation(unit, gc_steps))
@@ -82,9 +92,7 @@ def judge_cells(coverage: Coverage, gc: np.ndarray) -> CellQuality:
     windows = Sums(windows.observed, coverage.expected_by_label(grid.labels(starts), len(starts)))
 
     dispersion = noise.bin_dispersion(coverage)
-    usual = np.median(dispersion[judged])
-    counting = np.where(dispersion > MAX_DISPERSION_FACTOR * usual, usual, dispersion)
-    excess, error = excess_variance(windows, opens_contig, counting if len(starts) < len(grid) / 2 else usual)
+    excess, error = excess_variance(windows, opens_contig, counting_dispersion(dispersion, judged, grid))
     roughness = np.sqrt(excess.clip(0))
     max_roughness = np.clip(ROUGHNESS_FACTOR * np.quantile(roughness[judged], 0.25), *ROUGHNESS_RANGE)
     at_least = np.sqrt((excess - STANDARD_ERRORS * error).clip(0))

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from karyoflow.qc.expectation import GC_GRID, Expectation
 from karyoflow.qc.grid import Grid
 
-ROWS_AT_ONCE = 64  # bounds the temporaries made from the count matrix
 TINY = 1e-9
 
 
@@ -44,6 +44,32 @@ class Sums:
     def discounted(self, dispersion: np.ndarray | float) -> Self:
         """The Poisson counts that carry as much evidence as these do at variance = dispersion * mean."""
         return type(self)(self.observed / dispersion, self.expected / dispersion)
+
+
+@njit(cache=True, nogil=True)
+def _add_by_label(counts: np.ndarray, labels: np.ndarray, totals: np.ndarray) -> None:
+    """Label -1 lands in the last column. Neighbours mostly share a label, so a run is added at once."""
+    for cell in range(len(counts)):
+        label, run = labels[0], 0
+        for index in range(len(labels)):
+            if labels[index] != label:
+                totals[cell, label] += run
+                label, run = labels[index], 0
+            run += counts[cell, index]
+        totals[cell, label] += run
+
+
+def sum_by_label(counts: np.ndarray, labels: np.ndarray, n_labels: int) -> np.ndarray:
+    """(cells, bins) to (cells, labels). Bins labelled -1 are left out."""
+    totals = np.zeros((len(counts), n_labels + 1), np.float32)
+    _add_by_label(counts, np.asarray(labels, np.int64), totals)
+    return totals[:, :-1]
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Along the last axis."""
+    weights = np.broadcast_to(weights, values.shape) + TINY
+    return np.quantile(values, 0.5, axis=-1, weights=weights, method="inverted_cdf")
 
 
 def membership(labels: np.ndarray, n_labels: int) -> sparse.csr_array:
@@ -82,12 +108,7 @@ class Coverage:
 
     def observed_by_label(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
         """Each cell's fragments in the bins with each label: (cells, labels)."""
-        adder = membership(labels, n_labels)
-        observed = np.empty((len(self), n_labels), np.float32)
-        for first in range(0, len(self), ROWS_AT_ONCE):
-            rows = slice(first, first + ROWS_AT_ONCE)
-            observed[rows] = (adder @ np.ascontiguousarray(self.counts[rows].T, np.float32)).T
-        return observed
+        return sum_by_label(self.counts, labels, n_labels)
 
     def expected_by_label(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
         """Each cell's expected fragments in the bins with each label: (cells, labels)."""

@@ -34,7 +34,7 @@ def poisson_curves(observed: np.ndarray, exposure: np.ndarray, basis: np.ndarray
 
 
 def fit_curves(observed: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-    """Each cell's curve as a bend of the sample's. `exposure` includes copy number. All are (cells, strata)."""
+    """Each cell's curve as a bend of the sample's, (cells, strata). `exposure` includes copy number."""
     depth = observed.sum(1, keepdims=True) / (exposure.sum(1, keepdims=True) + TINY)
     pooled = (exposure * depth).sum(0) + TINY * exposure.sum(0)
     shared = poisson_curves(observed.sum(0)[None], pooled[None], polynomials(pooled, SAMPLE_DEGREE), 6)

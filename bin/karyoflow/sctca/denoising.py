@@ -64,7 +64,7 @@ def prepare(evidence: Evidence, holdout: Holdout, settings: Settings, seed: int)
     hidden = holdout.by_token(token, bias, (len(coverage), len(tokens))).expecting(depth)
 
     torch.manual_seed(seed)
-    contig, unit = grid.contig[tokens.starts], float(visible.observed.sum(1).mean())
+    contig, unit = grid.contig[tokens.starts], float(visible.observed.sum(1).mean()) + TINY
     if not settings.prototypes:
         return Problem(
             PublishedNetwork(contig, unit, settings),
@@ -86,7 +86,7 @@ def prepare(evidence: Evidence, holdout: Holdout, settings: Settings, seed: int)
 
 
 def with_own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndarray:
-    """`level`, rescaled wherever a cell's Poisson-like counts clearly depart from it. All are (cells, tokens)."""
+    """`level`, (cells, tokens), rescaled wherever a cell's Poisson-like counts clearly depart from it."""
     choices, base = Choices.of(OWN_FACTORS, EVENT_COST * (OWN_FACTORS != 1)), np.zeros(len(tokens), int)
     cells = cells.expecting(level)
     cells = cells.expecting(depth_scale(cells)[:, None])

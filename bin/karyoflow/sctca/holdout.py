@@ -34,7 +34,8 @@ class Holdout:
     def hide(cls, coverage: Coverage, rng: np.random.Generator) -> tuple[Self, Coverage]:
         """Random entries, and the coverage without them. They are blanked in place in `coverage.counts`."""
         size, expectation = coverage.counts.size, coverage.expectation
-        drawn = np.unique(rng.integers(size, size=min(int(np.ceil(HIDDEN_SHARE * size)), MAX_HIDDEN)))
+        drawn = np.sort(rng.integers(size, size=min(int(np.ceil(HIDDEN_SHARE * size)), MAX_HIDDEN)))
+        drawn = drawn[np.diff(drawn, prepend=-1) > 0]
         cells, bins = np.divmod(drawn, len(coverage.grid))
         expected = expectation.curve[cells, expectation.stratum[bins]] * expectation.weight[bins]
         counts = Sums(coverage.counts[cells, bins].astype(np.float32), expected)

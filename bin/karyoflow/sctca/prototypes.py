@@ -1,4 +1,4 @@
-"""The default network: the latent mixes piecewise-constant profiles, and gates let a cell depart from them."""
+"""The default network: the latent mixes piecewise-constant profiles, and gates let a cell leave them."""
 
 import numpy as np
 import torch
@@ -67,7 +67,7 @@ class PrototypeNetwork(Network):
 
     def forward(self, observed: Tensor, expected: Tensor) -> tuple[Tensor, Tensor]:
         usual = expected * self.mean_level
-        depth = usual.mean(1, keepdim=True) / self.unit
+        depth = usual.mean(1, keepdim=True) / self.unit + TINY
         scores = root_scores(observed, usual)
         latent = scores * depth.rsqrt() @ self.projection
         with torch.no_grad():

@@ -10,7 +10,7 @@ from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
 from karyoflow.copynumber.breakpoints import find_breakpoints
 from karyoflow.copynumber.segments import Segments
 from karyoflow.copynumber.splitting import separated_groups
-from karyoflow.qc.coverage import TINY, Coverage, Sums, membership
+from karyoflow.qc.coverage import TINY, Coverage, Sums, membership, weighted_median
 
 FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # for the first look, before any breakpoint is known
 MAX_SCORE = 8.0  # standard errors; an amplicon must not fill every component
@@ -41,15 +41,14 @@ def components(scores: np.ndarray, rank: int, seed: int) -> np.ndarray:
 
 
 def group_cells(cells: Sums, at_most: int, seed: int) -> np.ndarray:
-    """Groups 0, 1, ... of like cells. A cell too unlike any joins the nearest group."""
+    """Groups 0, 1, ... of like cells."""
     if len(cells) < 2 * MIN_GROUP:
         return np.zeros(len(cells), int)
     scores = standard_scores(cells)
     scores = scores.clip(-MAX_SCORE, MAX_SCORE) if scores.shape[1] > FIRST_WINDOWS / 2 else scores
     places = scores @ components(scores, at_most, seed)
-    groups = separated_groups(places, at_most)
-    names = np.flatnonzero(np.bincount(groups) >= min(MIN_GROUP, np.bincount(groups).max()))
-    centres = np.array([places[groups == name].mean(0) for name in names])
+    groups = separated_groups(places, at_most, MIN_GROUP)
+    centres = np.array([places[groups == group].mean(0) for group in range(groups.max() + 1)])
     nearest = ((centres**2).sum(1) - 2 * places @ centres.T).argmin(1)
     return np.unique(nearest, return_inverse=True)[1]
 
@@ -61,7 +60,7 @@ def broad_bias(counts: Sums, segments: Segments, prior: BiasPrior) -> np.ndarray
         return np.ones(len(segments))
     copies = normal.normal_states(normal.donor_sex(counts, segments, flat), segments.grid)[segments.starts]
     counts = normal.centred(counts[flat], segments).expecting(copies / 2)
-    level, expected = normal.weighted_median(counts.ratio.T, counts.expected.T), counts.expected.sum(0)
+    level, expected = weighted_median(counts.ratio.T, counts.expected.T), counts.expected.sum(0)
     variance = prior.variance(segments.lengths)
     plausible = (level - 1) ** 2 < 16 * (variance + 1 / (expected + TINY))
     return np.where(plausible, shrunken_ratio(Sums(level * expected, expected), variance), 1)

@@ -27,7 +27,17 @@ LEAST_AMBIGUOUS = 3  # reads of low MAPQ in a bin; fewer can outnumber the good 
 
 # A sheet's column of one of these names would be overwritten, so it becomes sheet_NAME.
 RESULT_COLUMNS = {
-    *("cell_id", "_index", "given_ploidy", "fragments", "mapd", "roughness", "qc_pass", "qc_reason"),
+    *(
+        "cell_id",
+        "_index",
+        "given_ploidy",
+        "fragments",
+        "mapd",
+        "dispersion",
+        "roughness",
+        "qc_pass",
+        "qc_reason",
+    ),
     *("is_s_phase", "is_doublet", "is_euploid", "s_phase_score", "doublet_score", "private_events"),
     *("candidate", "clone", "clone_confidence", "ploidy_confidence", "reads_total"),
     *(f"reads_{fate}" for fate in FATES),

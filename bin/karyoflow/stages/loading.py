@@ -15,8 +15,8 @@ def passing_cells(sample: Parts) -> np.ndarray:
     if not obs["qc_pass"].any():
         reasons = ", ".join(f"{n:,} with {reason}" for reason, n in obs["qc_reason"].value_counts().items())
         raise KaryoflowError(
-            f"No cell of {len(obs):,} passes QC: {reasons}. The median cell has {obs['fragments'].median():,.0f} "
-            f"fragments and {sample.uns['qc_thresholds']['fragments']:,.0f} are needed."
+            f"No cell of {len(obs):,} passes QC: {reasons}. The median cell has "
+            f"{obs['fragments'].median():,.0f} fragments and {sample.uns['qc_thresholds']['fragments']:,.0f} are needed."
         )
     return obs["qc_pass"].to_numpy(bool)
 
