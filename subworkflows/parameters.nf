@@ -13,7 +13,7 @@ def allParameters() {
 def helpText() {
     def lines = allParameters()
         .findAll { _name, about -> !about.hidden }
-        .collect { name, about -> "  --${name.padRight(14)}${about.description}${about.default != null ? " [${about.default}]" : ''}" }
+        .collect { name, about -> "  --${name.padRight(17)}${about.description}${about.default != null ? " [${about.default}]" : ''}" }
     return (['nextflow run . -profile docker --input INPUT --outdir DIR --fasta genome.fa', ''] + lines).join('\n')
 }
 

@@ -3,6 +3,7 @@ include { flags ; repeated ; writeJson } from '../../subworkflows/commands'
 process ASSEMBLE {
     tag "${meta.id}"
     label 'process_sample'
+    label 'error_ignore'
 
     input:
     tuple val(meta), val(sample), path(sources, stageAs: 'sources/?/*', arity: '0..*'), path(bins), path(counts)

@@ -3,6 +3,7 @@ include { flags } from '../../subworkflows/commands'
 process CALL {
     tag "${meta.id}"
     label 'process_sample'
+    label 'error_ignore'
 
     input:
     tuple val(meta), path(parts)

@@ -3,6 +3,7 @@ include { flags } from '../../subworkflows/commands'
 process CLUSTER {
     tag "${meta.id}"
     label 'process_sample'
+    label 'error_ignore'
     label 'process_gpu'
 
     input:

@@ -3,6 +3,7 @@ include { flags ; repeated ; writeJson } from '../../subworkflows/commands'
 process COUNT {
     tag "${meta.id}"
     label 'process_batch'
+    label 'error_ignore'
 
     input:
     tuple val(meta), val(batch), path(alignments, stageAs: 'alignments/?/*', arity: '1..*'), path(indexes, stageAs: 'indexes/?/*', arity: '0..*')

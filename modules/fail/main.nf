@@ -3,7 +3,7 @@
 process FAIL {
     tag "${name}"
     label 'process_single'
-    errorStrategy 'ignore'
+    label 'error_ignore'
 
     input:
     val name

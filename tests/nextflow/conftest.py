@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[2]
+HANG_SECONDS = 600
 PIPELINE = [
     "assets",
     "bin",
@@ -39,6 +40,7 @@ class Engine:
             stderr=subprocess.STDOUT,
             text=True,
             check=False,
+            timeout=HANG_SECONDS,
         )
         assert run.returncode == status, run.stdout
         return run.stdout

@@ -1,5 +1,6 @@
 """What the engine schedules, with stubs in place of the work."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,16 @@ def test_a_killed_task_gets_more_and_a_crash_costs_only_its_sample(nextflow, cel
     assert list(tasks.loc["CALL_CLONES:DENOISE (killed)", "time"]) == ["2h 2s", "4h 4s"]
     assert tasks.loc["CALL_CLONES:DENOISE (crashed)", "attempt"] == 1
     assert [nextflow.executed.count(process) for process in ("CALL", "EXPORT", "REPORT")] == [1, 2, 1]
+
+
+def test_a_job_that_the_scheduler_refuses_ends_the_run_with_its_reason(
+    nextflow, cells, tmp_path, monkeypatch
+):
+    (tmp_path / "sbatch").write_text('#!/bin/sh\necho "no such resource: $(grep -o gres=.* "$1")"; exit 1')
+    (tmp_path / "sbatch").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    configure(nextflow, "process { withName: DENOISE { executor = 'slurm' } }")
+    assert "no such resource: gres=gpu:1" in stub_run(nextflow, "-profile", "gpu", status=1)
 
 
 def test_only_the_networks_get_a_gpu(nextflow, cells):
