@@ -12,9 +12,12 @@ import pandas as pd
 import pytest
 from Bio import Phylo
 
+from karyoflow.exports.hmmcopy import HmmcopyTable
 from karyoflow.exports.text import inert
 from karyoflow.io.matrix import read_matrix
+from karyoflow.io.parts import Parts
 from karyoflow.options import Options
+from karyoflow.readout.sample import Sample
 from karyoflow.stages.export import EXPORTS, export
 from planted_result import EVENTS, ODD_NAMES, within
 
@@ -100,7 +103,8 @@ def test_newick(planted_result):
 def test_hmmcopy_is_on_a_coarse_grid(planted_result):
     table, var = read(planted_result, "hmmcopy.csv.gz"), planted_result.var
     assert list(table) == ["chr", "start", "end", "reads", "gc", "map", "copy", "state", "cell_id"]
-    assert table["cell_id"].nunique() == len(planted_result.cells) - 1  # the failed cell has no calls
+    called = planted_result.cells[:-1]
+    assert list(table["cell_id"].unique()) == [inert(name) for name in called]
     cell = table[table["cell_id"] == "cell67"]
     assert cell[["start", "end"]].to_numpy()[[0, 1, 14]].tolist() == [
         [1, 500_000],
@@ -119,6 +123,13 @@ def test_hmmcopy_at_full_resolution_can_be_read_as_input(planted_result, tmp_pat
     matrix, usable = read_matrix(tmp_path / "planted.hmmcopy.csv.gz"), ~planted_result.var["masked"]
     assert np.array_equal(matrix.counts, planted_result.counts[:-1, usable])
     assert np.array_equal(matrix.bins.start + 1, planted_result.var["start"][usable])
+
+
+def test_a_block_of_failed_cells_adds_no_rows(planted_result):
+    with Parts(planted_result.result) as stored:
+        table, failed = HmmcopyTable(Sample(stored), 500_000), slice(69, 70)
+    member = table.encode(failed, planted_result.counts[failed], planted_result.state[failed])
+    assert gzip.decompress(member) == b""
 
 
 def test_an_unfinished_result_replaces_all_of_an_earlier_one(planted_result, tmp_path):

@@ -64,6 +64,6 @@ def test_many_failures_are_a_warning_with_their_reason(result):
 def test_a_result_before_its_calls_shows_what_the_networks_made(planted_result, tmp_path, stages):
     export(planted_result.parts[:stages], tmp_path, Options())
     with Parts(tmp_path / "planted.h5ad") as stored:
-        panes = sample_panes(Sample(stored))
+        panes = sample_panes(Sample(stored), threads=2)
     assert set(panes) == {"quality", "plates", "embedding", "measured", "denoising", "methods"}
     assert ("scDASFK" in panes["methods"].html) == (stages == 3)

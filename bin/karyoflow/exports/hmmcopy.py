@@ -1,47 +1,57 @@
 """The long table of HMMcopy: one row for each cell and window, as scgenome and SIGNALS read it."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from isal import igzip
-from pyarrow import csv
 
 from karyoflow.exports.text import inert
 from karyoflow.readout.grid import Grid, ratio
 from karyoflow.readout.sample import Sample
 
+HEADER = igzip.compress(b"chr,start,end,reads,gc,map,copy,state,cell_id\n", mtime=0)
 DECIMALS = 3
 
 
 class HmmcopyTable:
-    """Turns blocks of cells into gzip members, which make one CSV file when they are written in order."""
+    """Turns blocks of cells into gzip members, which make one CSV file when they follow `HEADER` in order.
+
+    Of 12 million rows, most fields repeat, so each distinct value is formatted only once.
+    """
 
     def __init__(self, sample: Sample, bin_size: int) -> None:
-        self.sample = sample
         self.grid = Grid(sample.var, bin_size if bin_size > sample.bin_size else 1)
-        self.strata = self.grid.strata(sample.expectation)
-        self.places = pa.Table.from_pandas(self.grid.windows.astype({"chr": str}), preserve_index=False)
-        self.tracks = {
-            name: pa.array(self.grid.mean(sample.var[name].to_numpy(float)).round(DECIMALS), from_pandas=True)
-            for name in ("gc", "map")
-        }
+        self.curve, self.strata = sample.expectation.curve, self.grid.strata(sample.expectation)
+        tracks = {name: self.grid.mean(sample.var[name].to_numpy(float)) for name in ("gc", "map")}
+        self.tracks = _csv_rows(pd.DataFrame(tracks).round(DECIMALS))
+        self.places = _csv_rows(self.grid.windows)
+        self.names = _csv_rows(sample.obs.index.map(inert).to_frame(), ending="\n")
 
     def encode(self, rows: slice, counts: np.ndarray, state: np.ndarray) -> bytes:
         """The rows of the cells `rows`, from their counts and calls, both (cells, bins)."""
         reads, median = self.grid.sum(counts), self.grid.median(state)
-        copy = ratio(reads, self.sample.expectation.curve[rows] @ self.strata).round(DECIMALS)
+        copy = ratio(reads, self.curve[rows] @ self.strata).round(DECIMALS)
         called = median >= 0
         cell, window = np.nonzero(called)
-        places = self.places.take(window)
-        table = pa.table(
-            {
-                **dict(zip(places.column_names, places.columns, strict=True)),
-                "reads": reads[called],
-                **{name: track.take(window) for name, track in self.tracks.items()},
-                "copy": pa.array(copy[called], from_pandas=True),
-                "state": median[called],
-                "cell_id": pa.array([inert(name) for name in self.sample.obs.index[rows]]).take(cell),
-            }
-        )
-        text = pa.BufferOutputStream()
-        csv.write_csv(table, text, csv.WriteOptions(include_header=rows.start == 0))
-        return igzip.compress(text.getvalue(), compresslevel=1, mtime=0)
+        fields = [
+            self.places.take(window),
+            _formatted(reads[called]),
+            self.tracks.take(window),
+            _formatted(copy[called]),
+            _formatted(median[called]),
+            self.names[rows].take(cell),
+        ]
+        lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace")
+        text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0]
+        return igzip.compress(text.as_buffer(), compresslevel=1, mtime=0)
+
+
+def _csv_rows(table: pd.DataFrame, ending: str = "") -> pa.Array:
+    rows = table.to_csv(header=False, index=False, lineterminator="\n").split("\n")[:-1]
+    return pa.array([row + ending for row in rows], pa.string())
+
+
+def _formatted(numbers: np.ndarray) -> pa.Array:
+    encoded = pa.array(numbers, from_pandas=True).dictionary_encode()
+    return encoded.dictionary.cast(pa.string()).take(encoded.indices)

@@ -1,5 +1,7 @@
 """Everything that one sample shows, by section. Each matrix is read once."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from markupsafe import Markup
 
@@ -20,45 +22,63 @@ SHOWCASE_BINS = 700  # about one to a pixel, so that the raw panel is not smooth
 MAX_PROFILES = 16  # clones; `karyoflow plot` draws any other
 
 
-def sample_panes(sample: Sample) -> dict[str, Pane]:
-    """By key of `SECTIONS`. A section for which the sample has nothing is absent."""
+def sample_panes(sample: Sample, threads: int = 1) -> dict[str, Pane]:
+    """By key of `SECTIONS`. A section for which the sample has nothing is absent.
+
+    A second thread passes over the matrices while the sections that do not need them are drawn.
+    """
     axis = GenomeAxis(sample)
-    grid = measuring_grid(sample, axis)
-    measured, pooled = read_counts(sample, grid)
+    coarse, fine = measuring_grid(sample, axis), axis.grid(COLUMNS)
+    with ThreadPoolExecutor(1) as reader:
+        counts = reader.submit(read_counts, sample, coarse)
+        states = reader.submit(read_states, sample, fine) if sample.has_calls else None
+        reader.shutdown(wait=threads == 1)
+        panes = _cell_panes(sample) | (_clone_panes(sample) if states else {})
+        measured, pooled = counts.result()
+        html = {"measured": picture(genome_heatmap(sample, axis, coarse, measured), "Corrected counts")}
+        if "denoise" in sample.uns:
+            html["denoising"] = _denoising(sample, coarse, measured)
+        if states:
+            html["profiles"] = _profiles(sample, axis, list(pooled.values()))
+            html["heatmap"] = picture(genome_heatmap(sample, axis, fine, states.result()), "Heatmap of calls")
+    return panes | _as_panes(html)
+
+
+def _cell_panes(sample: Sample) -> dict[str, Pane]:
     html = {
         "quality": picture(quality_figure(sample), "Distributions of cell quality"),
-        "measured": picture(genome_heatmap(sample, axis, grid, measured), "Heatmap of corrected counts"),
         "methods": methods.methods(sample),
     }
     if len(wells := well_positions(sample)):
         html["plates"] = picture(plate_figure(sample, wells), "Depth by well")
     if points := projections(sample):
         html["embedding"] = picture(embedding_figure(sample, points), "Embeddings of the cells")
-    if "denoise" in sample.uns:
-        html["denoising"] = _denoising(sample, grid, measured)
-    panes = {key: Pane(content) for key, content in html.items()}
-    return panes | _calls(sample, axis, list(pooled.values())) if sample.has_calls else panes
+    return _as_panes(html)
 
 
-def _calls(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> dict[str, Pane]:
-    grid = axis.grid(COLUMNS)
+def _clone_panes(sample: Sample) -> dict[str, Pane]:
+    listings = {"events": changes.event_listing(sample)}
+    if not sample.genes.empty:
+        listings["genes"] = changes.gene_listing(sample)
     html = {
         "clones": clones.clone_table(sample),
-        "heatmap": picture(genome_heatmap(sample, axis, grid, read_states(sample, grid)), "Heatmap of calls"),
-        "profiles": picture(profile_figure(sample, axis, pooled[:MAX_PROFILES]), "Profiles of the clones"),
-        "closeups": changes.closeups(sample),
         "limits": clones.limit_table(sample),
+        "closeups": changes.closeups(sample),
     }
-    if len(pooled) > MAX_PROFILES:
-        html["profiles"] += note(
-            f"The {MAX_PROFILES} largest clones. karyoflow plot --clone draws any other."
-        )
     if sample.obs["library"].nunique() > 1:
         html["libraries"] = clones.library_table(sample)
-    panes = {key: Pane(content) for key, content in html.items()} | {"events": changes.event_listing(sample)}
-    if not sample.genes.empty:
-        panes["genes"] = changes.gene_listing(sample)
-    return panes
+    return listings | _as_panes(html)
+
+
+def _as_panes(html: dict[str, Markup]) -> dict[str, Pane]:
+    return {key: Pane(content) for key, content in html.items()}
+
+
+def _profiles(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> Markup:
+    shown = picture(profile_figure(sample, axis, pooled[:MAX_PROFILES]), "Profiles of the clones")
+    if len(pooled) > MAX_PROFILES:
+        shown += note(f"The {MAX_PROFILES} largest clones. karyoflow plot --clone draws any other.")
+    return shown
 
 
 def _denoising(sample: Sample, grid: Grid, measured: np.ndarray) -> Markup:

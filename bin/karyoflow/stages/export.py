@@ -7,7 +7,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from karyoflow.exports.formats import write_bed, write_medicc2, write_newick, write_seg
-from karyoflow.exports.hmmcopy import HmmcopyTable
+from karyoflow.exports.hmmcopy import HEADER, HmmcopyTable
 from karyoflow.exports.text import write_table
 from karyoflow.io.atomic import atomic
 from karyoflow.io.contigs import match_contigs
@@ -77,6 +77,7 @@ def _export_cells(sample: Sample, paths: dict[str, Path], options: Options) -> N
     blocks, runs = cell_blocks(len(sample.obs)), []
     pool = Parallel(min(options.cpus, MAX_THREADS), backend="threading", return_as="generator")
     with atomic(paths["hmmcopy.csv.gz"]) as draft, draft.open("wb") as file:
+        file.write(HEADER)
         for block_runs, member in track(pool(map(delayed(convert), blocks)), "export", len(blocks)):
             runs.append(block_runs)
             file.write(member)

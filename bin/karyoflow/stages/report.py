@@ -31,8 +31,9 @@ def report(results: Sequence[Path], outdir: Path, options: Options, failures: Ma
     """
     if not results and not failures:
         raise InputError("There is nothing to report. Give at least one result, OUTDIR/SAMPLE/SAMPLE.h5ad.")
-    pool = Parallel(max(1, min(options.cpus, len(results), MAX_WORKERS)), return_as="generator")
-    described = track(pool(map(delayed(_describe), results)), "report", len(results))
+    workers = max(1, min(options.cpus, len(results), MAX_WORKERS))
+    jobs = (delayed(_describe)(result, options.cpus // workers) for result in results)
+    described = track(Parallel(workers, return_as="generator")(jobs), "report", len(results))
     summaries, panes = {}, {}
     for name, summary, shown in natsorted(described, key=lambda sample: sample[0]):
         if name in summaries:
@@ -52,9 +53,9 @@ def report(results: Sequence[Path], outdir: Path, options: Options, failures: Ma
     run_multiqc(sections, outdir / "multiqc_report.html")
 
 
-def _describe(result: Path) -> tuple[str, Summary, dict[str, Pane]]:
+def _describe(result: Path, threads: int) -> tuple[str, Summary, dict[str, Pane]]:
     with Parts(result) as stored:
         if "karyoflow" not in stored.uns:
             raise InputError(f"{result} is no result of karyoflow. Give OUTDIR/SAMPLE/SAMPLE.h5ad.")
         sample = Sample(stored)
-        return sample.name, Summary.of(sample), sample_panes(sample)
+        return sample.name, Summary.of(sample), sample_panes(sample, threads)
