@@ -12,7 +12,7 @@ from karyoflow.readout.grid import Grid
 from karyoflow.readout.regions import Region, whole_chromosome
 from karyoflow.readout.sample import Sample
 
-LABEL_WIDTH = 0.0085  # the share of the axis that one character of a chromosome's name takes
+LABEL_WIDTH = 0.0092  # the share of the axis that one character of a chromosome's name takes
 
 
 class GenomeAxis:

@@ -15,6 +15,15 @@ from karyoflow.report.listing import Pane, listing
 
 DELETION_RANK = 8  # in tables, the loss of all copies sorts among amplicons of this many
 CLOSEUP_INCHES = 5.4  # two stand side by side
+EVENT_KINDS = {
+    "Start": "count",
+    "Size": "length",
+    "Change": "signed",
+    "Copies": "copies",
+    "Cells": "count",
+    "Confidence": "fraction",
+    "Genes": "genes",
+}
 
 
 def closeups(sample: Sample) -> Markup:
@@ -62,10 +71,9 @@ def event_listing(sample: Sample) -> Pane:
     if "genes" in events:
         counted = events["gene_count"].map(lambda genes: count_of(genes, "gene") if genes else "")
         shown["Genes"] = events["genes"].str.replace(",", ", ").where(events["focal"], counted)
-    kinds = {"Start": "count", "Size": "length", "Change": "signed", "Copies": "copies", "Cells": "count"}
     extremity = events["change"].abs().where(events["copy_number"] > 0, DELETION_RANK) * events["confidence"]
     rank = (-extremity).rank(method="dense", pct=True) + private
-    return listing(pd.DataFrame(shown), kinds | {"Confidence": "fraction"}, "chr8 focal gain", rank)
+    return listing(pd.DataFrame(shown), EVENT_KINDS, "chr8 focal gain", rank)
 
 
 def gene_listing(sample: Sample) -> Pane:

@@ -47,9 +47,9 @@ SECTIONS = {
     "heatmap": Heading(
         "karyoflow_clones",
         "Copy number of every cell",
-        "One row per cell, grouped by clone; small groups are stretched to stay visible, and white has no "
-        "call. The tree starts from the normal genome (○). Its numbers count the events on a branch, and "
-        "◆ marks a genome doubling. ▼ marks the strongest focal events, which can be narrower than a pixel.",
+        "Cells are rows, grouped by clone; small groups are stretched and large ones sampled. White has no "
+        "call. The tree starts from the normal genome (○), its numbers count the events on a branch, and ◆ "
+        "marks a genome doubling. ▼ marks the strongest focal events, which can be narrower than a pixel.",
     ),
     "profiles": Heading(
         "karyoflow_clones",

@@ -4,9 +4,11 @@ document.addEventListener("DOMContentLoaded", () => {
   window.karyoflowReady = true;
 
   const PAGE_ROWS = 15;
+  const LISTED_GENES = 3; // a longer list is folded
   const natural = new Intl.Collator("en", { numeric: true });
   const FORMATS = {
     text: String,
+    genes: String,
     copies: String,
     count: (value) => value.toLocaleString("en"),
     fraction: (value) => value.toFixed(2),
@@ -14,6 +16,8 @@ document.addEventListener("DOMContentLoaded", () => {
     length: (value) =>
       value >= 999500 ? `${+(value / 1e6).toPrecision(3)} Mb` : `${+(value / 1e3).toPrecision(3)} kb`,
   };
+
+  const isText = (column) => column.kind === "text" || column.kind === "genes";
 
   function add(parent, tag, properties = {}) {
     return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -42,7 +46,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   function sorted(rows, column, direction) {
-    const compare = column.kind === "text" ? natural.compare : (a, b) => a - b;
+    const compare = isText(column) ? natural.compare : (a, b) => a - b;
     const missing = (row) => column.values[row] === null || column.values[row] === "";
     const present = rows.filter((row) => !missing(row));
     present.sort((a, b) => direction * compare(column.values[a], column.values[b]));
@@ -52,6 +56,13 @@ document.addEventListener("DOMContentLoaded", () => {
   function addCell(line, column, value, colours) {
     const textContent = value === null ? "\u2013" : FORMATS[column.kind](value);
     const cell = add(line, "td", { textContent, className: column.className });
+    const items = textContent.split(", ");
+    if (column.kind === "genes" && items.length > LISTED_GENES) {
+      cell.replaceChildren();
+      const folded = add(cell, "details");
+      add(folded, "summary", { textContent: `${items.length} genes` });
+      folded.append(textContent);
+    }
     if (column.kind === "copies" && value !== null) {
       cell.style.background = colours[Math.min(value, colours.length - 1)];
       cell.style.color = value === 0 || (value >= 5 && value <= 8) ? "#fff" : "#222";
@@ -63,7 +74,7 @@ document.addEventListener("DOMContentLoaded", () => {
     delete root.dataset.layout;
     for (const column of columns) column.values = await unpack(column.data);
     const ranks = await unpack(rank);
-    const texts = columns.filter((column) => column.kind === "text");
+    const texts = columns.filter(isText);
     const words = ranks.map((_, row) =>
       ` ${texts.map((column) => column.values[row]).join(" ")} `.replaceAll(",", " ").toLowerCase(),
     );
@@ -99,10 +110,10 @@ document.addEventListener("DOMContentLoaded", () => {
       showFrom(0);
     };
     for (const column of columns) {
-      column.className = { text: "", copies: "kf-copies" }[column.kind] ?? "kf-number";
+      column.className = { text: "", genes: "", copies: "kf-copies" }[column.kind] ?? "kf-number";
       const heading = add(head, "th", { className: column.className });
       add(heading, "button", { textContent: column.name }).onclick = () => {
-        const ascending = heading.ariaSort ? heading.ariaSort === "descending" : column.kind === "text";
+        const ascending = heading.ariaSort ? heading.ariaSort === "descending" : isText(column);
         for (const other of head.children) other.ariaSort = null;
         heading.ariaSort = ascending ? "ascending" : "descending";
         rows = sorted(rows, column, ascending ? 1 : -1);
