@@ -20,6 +20,8 @@ THREAD_VARIABLES = (
 
 def limit_threads(options: Options) -> None:
     """Hold every library to `--threads`, whether it is loaded yet or not."""
+    # Threads that spin while they wait make training several times slower on a machine that others use too.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     if options.threads is None:
         return
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(options.threads)))
