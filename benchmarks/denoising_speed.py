@@ -41,7 +41,7 @@ def paper_seconds(sample: Path, device: str, steps: int) -> float:
         descend()
         trainer.step.item()  # waits for the device
         clock.append(time.perf_counter())
-    return np.median(np.diff(clock)) * len(trainer.batches)
+    return np.median(np.diff(clock)) * len(trainer.schedule.rates)
 
 
 def main(sample: str, device: str = "cpu", steps: str = "3") -> None:

@@ -112,3 +112,18 @@ def test_a_cell_that_fits_no_clone_is_unassigned_and_called_alone(tmp_path):
 def test_a_handful_of_cells_is_called(cells, tmp_path):
     tumour = Tumour(4).add("trunk", cells, TRUNK)
     assert tumour.accuracy(tumour.call(tmp_path)) > 0.98
+
+
+def test_a_clone_between_two_others_is_not_a_heap_of_doublets(tmp_path):
+    tumour = Tumour(5)
+    for cells, first, second in ((50, 3, 6), (12, 4, 8), (50, 6, 9)):
+        tumour.add(str(first), cells, [*TRUNK, ("3", 5, 10, first), ("5", 5, 10, second)])
+    result = tumour.call(tmp_path)
+    assert list(result.uns["clones"]["cells"]) == [50, 50, 12]
+
+
+def test_one_weak_event_divides_a_clone(tmp_path):
+    tumour = Tumour(6).add("plain", 120, TRUNK).add("gained", 80, [*TRUNK, ("3", 10.1, 10.5, 3)])
+    result = tumour.call(tmp_path)
+    assert len(result.uns["clones"]) == 2
+    assert adjusted_rand_score(result.obs["group"], result.obs["clone"]) > 0.7

@@ -16,6 +16,16 @@ def called(matrix, outdir):
     return anndata.read_h5ad(result)
 
 
+def explained_by_gc(values, gc):
+    """The relative variance along the genome that a cubic in GC explains, in the mean cell."""
+    relative = values / values.mean(1, keepdims=True)
+    return (
+        np.polynomial.polynomial.polyval(gc.to_numpy(), np.polynomial.polynomial.polyfit(gc, relative.T, 3))
+        .var(1)
+        .mean()
+    )
+
+
 def test_breast_tumour_matches_its_published_groups_and_facs_ploidy(real_data, tmp_path):
     folder = real_data / "scdna" / "navin_t10_500kb"
     result = called(folder / "counts.tsv.gz", tmp_path)
@@ -37,6 +47,10 @@ def test_normal_tissue_is_one_diploid_clone(real_data, tmp_path):
     assert len(result.uns["events"].query("focal and cell != ''")) / kept.sum() <= 0.05
     deviance = result.uns["denoise"]["heldout_deviance"]
     assert deviance["sctca"] <= min(deviance.values())
+    readable = result[kept, ~result.var["masked"]]
+    assert explained_by_gc(readable.layers["denoised"], readable.var["gc"]) < 0.05 * explained_by_gc(
+        readable.X, readable.var["gc"]
+    )
 
 
 def test_losses_planted_in_normal_tissue_are_found(real_data, tmp_path):

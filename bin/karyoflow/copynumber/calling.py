@@ -95,7 +95,7 @@ def call_sample(
             return replace(loner.template.call(counts, dispersion, own_events=False), events=loner.events)
         return templates[clones.best[cell]].call(counts, dispersion, own_events=singlets[cell])
 
-    called = np.flatnonzero(singlets | replicating)
+    called = np.flatnonzero(singlets | replicating).tolist()
     with ThreadPoolExecutor(threads) as pool:
         cells = dict(zip(called, track(pool.map(call_cell, called), "Calling", len(called)), strict=True))
     clone = np.where(replicating, clones.best, members)

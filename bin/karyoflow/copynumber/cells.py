@@ -57,7 +57,7 @@ class Template:
             change = -int(base.max()) if CHANGES[path[first]] == CHANGES.min() else round(measured)
             new, old = rate(changed(base, change)), self.rates[span]
             odds = here.observed @ np.log(new / old) - here.expected @ (new - old)
-            copy_number = int(changed(np.median(base), change))
+            copy_number = int(np.median(changed(base, change)))
             events.append(Event(first, first + length, change, copy_number, float(expit(odds - EVENT_COST))))
         return events
 

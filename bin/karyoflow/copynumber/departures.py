@@ -15,7 +15,7 @@ CHUNKS = 32  # stretches of the genome whose typical level gives a cell's depth
 COARSE_CHANGES = np.array([0, -1, 1, -2, 2, 20, -9999])  # enough to score a cell by
 
 
-def changed(base: np.ndarray, change: np.ndarray) -> np.ndarray:
+def changed(base: np.ndarray, change: np.ndarray | int) -> np.ndarray:
     """States after a change."""
     return np.maximum(base + change, 0)
 

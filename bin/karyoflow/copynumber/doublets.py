@@ -15,6 +15,8 @@ MAX_DOUBLET_DEPARTURE = 0.1  # the sum must fit, not merely fit less badly
 MAX_LEFT_OVER = 0.4  # of the best single clone's misfit beyond chance, for the same reason
 MAX_DOUBLET_SHARE = 0.15  # of a sample's cells; a larger group is a clone, whatever it looks like
 MAX_MISFIT = 0.2  # of the misfit of the best single clone; an ancestor half way between two leaves 0.5
+MAX_ONE_EVENT = 0.8  # of that misfit in one segment; a single event at half height proves nothing
+ONE_NUCLEUS = 0.75  # of the ploidy of two
 
 
 def pair_sums(states: np.ndarray) -> np.ndarray:
@@ -34,13 +36,17 @@ def summed_clones(profiles: Profiles, sizes: np.ndarray) -> np.ndarray:
     summed = np.zeros(len(profiles), bool)
     for clone in np.flatnonzero(sizes < MAX_DOUBLET_SHARE * sizes.sum()):
         parents = np.vstack([profiles.normal, profiles.states[sizes > sizes[clone]]])
-        if len(parents) > 1:
-            level = profiles.evidence[clone].ratio
-            single = min(misfit(level, parents), key=np.sum)
-            several_events = single.max() < 0.8 * single.sum()
-            summed[clone] = (
-                several_events and misfit(level, pair_sums(parents)).sum(1).min() < MAX_MISFIT * single.sum()
-            )
+        if len(parents) < 2:
+            continue
+        level, pairs = profiles.evidence[clone].ratio, pair_sums(parents)
+        single, double = min(misfit(level, parents), key=np.sum), misfit(level, pairs).sum(1)
+        several_events = single.max() < MAX_ONE_EVENT * single.sum()
+        # A clone may lie between two others by chance. It then has whole copies at the ploidy of one nucleus.
+        one_nucleus = profiles.ploidy[clone] < ONE_NUCLEUS * pairs[double.argmin()] @ weight
+        whole_copies = misfit(level, profiles.states[[clone]]).sum() < double.min()
+        summed[clone] = (
+            several_events and double.min() < MAX_MISFIT * single.sum() and not (one_nucleus and whole_copies)
+        )
     return summed
 
 

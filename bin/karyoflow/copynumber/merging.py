@@ -13,7 +13,7 @@ from karyoflow.copynumber.profiles import Profiles
 CLONE_COST = 10.0  # log-likelihood of a further clone ...
 EVENT_COST = 8.0  # ... and of each event that sets it apart, since its own cells chose them
 # Where all cells differ, a few will agree. So a small clone must stand apart by more than its cells do.
-SMALL_CLONE, MIN_SEPARATION = 6, 2
+SMALL_CLONE, MIN_SEPARATION = 8, 2
 MIN_CLONE_CELLS, MIN_CLONE_SHARE = 3, 0.005  # fewer cells keep what they share as private events
 
 

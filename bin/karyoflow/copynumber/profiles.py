@@ -51,6 +51,17 @@ class Profiles:
             np.abs(measured - self.states) > MIN_MIXTURE + 3 * np.sqrt(variance), measured, self.states
         )
 
+    def simplified(self) -> Self:
+        """Without the breakpoints at which no clone changes state, nor begins or ends a mixture."""
+        needed = self.segments.runs(np.vstack([self.states, self.levels != self.states]))
+        return replace(
+            self,
+            segments=Segments(self.segments.grid, self.segments.starts[needed]),
+            states=self.states[:, needed],
+            evidence=self.evidence.merge(needed),
+            bias_variance=self.segments.variance_of_mean(self.bias_variance, needed),
+        )
+
     def only(self, clones: np.ndarray) -> Self:
         return replace(
             self,
@@ -126,15 +137,6 @@ def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarr
     evidence = pooled.expecting(per_copy[:, None].astype(np.float32))
     broad = shrunken_ratio(measured_bias(counts, states, per_copy, flat), unknown)
     bias = bias_within(pooled, segments, prior) * segments.spread(broad)
-    needed = segments.runs(states)
-    final = Segments(grid, segments.starts[needed])
-    return Profiles(
-        segments=final,
-        states=states[:, needed],
-        scales=[scales[clone] for clone in range(len(order))],
-        evidence=evidence.expecting(bias).merge(final.starts),
-        bias_variance=segments.variance_of_mean(variances, needed),
-        bias=bias,
-        prior=prior,
-        sex=sex,
-    )
+    evidence = evidence.expecting(bias).merge(segments.starts)
+    ordered_scales = [scales[clone] for clone in range(len(order))]
+    return Profiles(segments, states, ordered_scales, evidence, variances, bias, prior, sex).simplified()

@@ -1,6 +1,5 @@
 """Candidate clones checked against raw counts: pooled, called, reassigned, merged and split in turn."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from karyoflow.copynumber.assignment import Clones, assign
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.merging import Limits
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
-from karyoflow.copynumber.splitting import propose_split, renumbered
+from karyoflow.copynumber.splitting import renumbered, split_groups
 from karyoflow.progress import log
 
 SPLITTING_BP = 300_000  # the shortest stretch searched for an event that divides a clone
@@ -67,20 +66,15 @@ class Search:
         return np.where(chosen if chosen.any() else self.shaping, clones.best, -1)
 
     def split(self, clones: Clones) -> np.ndarray:
-        """Labels in which every clone that some event seems to divide is divided."""
-        profiles, labels, min_cells = clones.profiles, self.members(clones), self.limits.min_cells
+        profiles = clones.profiles
         windows, cells = self.evidence.on_windows(profiles, SPLITTING_BP)
-        dispersion = amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)]
-
-        def propose(rows: np.ndarray) -> np.ndarray:
-            return propose_split(cells[rows].discounted(dispersion), windows.opens_contig, min_cells)
-
-        divisible = [rows for k in range(len(clones)) if len(rows := np.flatnonzero(labels == k)) > min_cells]
-        with ThreadPoolExecutor(self.threads) as pool:
-            for rows, groups in zip(divisible, pool.map(propose, divisible), strict=True):
-                labels[rows] = np.where(groups > 0, labels.max() + groups, labels[rows])
-        return labels
+        cells = cells.discounted(
+            amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)]
+        )
+        return split_groups(
+            cells, self.members(clones), windows.opens_contig, self.limits.min_cells, self.threads
+        )
 
     def refit_gc(self, clones: Clones) -> None:
-        ordinary = ~amplified(clones.profiles).any(axis=0)
+        ordinary = amplified(clones.profiles).sum(axis=0) == 0
         self.evidence = self.evidence.with_gc_refitted(clones.profiles, clones.best, ordinary)

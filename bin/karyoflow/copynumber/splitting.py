@@ -1,5 +1,7 @@
 """Groups of cells within a clone that share a departure from it."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
@@ -11,11 +13,11 @@ MAX_SCORE = 5.0  # standard errors; one cell's event, however clear, is no clone
 MIN_EVIDENCE = 15.0  # log-likelihood; chance does not reach it in a genome's worth of intervals
 MAX_INTERVALS = 40
 MAX_GROUPS = 10
-MIN_SEPARATION = 3.5  # standard errors between two groups' centres; halving mere noise gives about 2
+MIN_SEPARATION = 2.5  # standard errors between two groups' centres; halving mere noise gives 1.6
 LEVEL_SD = 0.04  # a cell's level wanders this much however deep it is
 
 
-def interval_scores(cumulative: Sums, first: np.ndarray | slice, last: np.ndarray | slice) -> np.ndarray:
+def interval_scores(cumulative: Sums, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     """Standard scores of the windows first..last-1 from running sums: (intervals, cells)."""
     observed = cumulative.observed[last] - cumulative.observed[first]
     expected = (cumulative.expected[last] - cumulative.expected[first]).clip(0)
@@ -41,13 +43,14 @@ def dividing_intervals(members: Sums, opens_contig: np.ndarray) -> np.ndarray:
     )
     contig = opens_contig.cumsum()
     found = []
-    for width in 2 ** np.arange(int(np.log2(np.bincount(contig).max())) + 1):
+    for width in (2**power for power in range(int(np.bincount(contig).max()).bit_length())):
         first = np.arange(0, len(contig) - width + 1, max(1, width // 2))
         first = first[contig[first] == contig[first + width - 1]]
         evidence = mixture_evidence(interval_scores(cumulative, first, first + width))
         found += [(e, f, f + width) for e, f in zip(evidence, first, strict=True) if e > MIN_EVIDENCE]
 
-    taken, chosen = np.zeros(len(contig), bool), []
+    taken = np.zeros(len(contig), bool)
+    chosen: list[tuple[int, int]] = []
     for _, start, end in sorted(found, reverse=True):
         if not taken[start:end].any() and len(chosen) < MAX_INTERVALS:
             taken[start:end] = True
@@ -91,3 +94,19 @@ def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np
     if not scores.size:
         return np.zeros(len(members), int)
     return separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE), MAX_GROUPS, min_cells)
+
+
+def split_groups(
+    cells: Sums, labels: np.ndarray, opens_contig: np.ndarray, min_cells: int, threads: int = 1
+) -> np.ndarray:
+    """`labels` with every group divided that some event seems to divide. The parts get new labels."""
+
+    def propose(rows: np.ndarray) -> np.ndarray:
+        return propose_split(cells[rows], opens_contig, min_cells)
+
+    groups = (np.flatnonzero(labels == label) for label in range(labels.max() + 1))
+    divisible, labels = [rows for rows in groups if len(rows) >= 2 * min_cells], labels.copy()
+    with ThreadPoolExecutor(threads) as pool:
+        for rows, parts in zip(divisible, pool.map(propose, divisible), strict=True):
+            labels[rows] = np.where(parts > 0, labels.max() + parts, labels[rows])
+    return labels

@@ -50,7 +50,7 @@ def place_between(node: Node, parent: Node, opens_contig: np.ndarray) -> None:
     offered = np.rint(np.vstack([around, median - 1, median, median + 1])).clip(0).T  # (segments, options)
     change = offered[:, :, None] - around.T[:, None]  # (segments, options, neighbours)
     cost = TIE_BREAK * (np.abs(change).sum(2) + np.abs(change[..., 0]) / 4)
-    cost += (offered == 0) * (around[1:] > 0).any(0)[:, None] * len(around) ** 2  # what is lost stays lost
+    cost += (offered == 0) * (around[1:].max(0) > 0)[:, None] * len(around) ** 2  # what is lost stays lost
     cost += (change != 0).sum(2) * (opens_contig.astype(int) + np.roll(opens_contig, -1))[:, None]
     steps = (change[1:, :, None] != change[:-1, None]).sum(3) * ~opens_contig[1:, None, None]
 
@@ -73,7 +73,7 @@ def build_tree(profiles: Profiles) -> Node:
     root = Node(profiles.normal, False, list(range(len(profiles))))
     nodes = [leaf(profiles, clone) for clone in range(len(profiles))]
     while len(nodes) > 1:
-        a, b = max(combinations(nodes, 2), key=lambda pair: shared_steps(*pair, profiles))
+        a, b = max(combinations(nodes, 2), key=lambda pair: shared_steps(pair[0], pair[1], profiles))
         ancestor = Node(a.states, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b])
         place_between(ancestor, root, profiles.segments.opens_contig)
         nodes = [node for node in nodes if node not in (a, b)] + [ancestor]

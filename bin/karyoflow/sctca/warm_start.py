@@ -9,7 +9,7 @@ from karyoflow.copynumber import normal
 from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
 from karyoflow.copynumber.breakpoints import find_breakpoints
 from karyoflow.copynumber.segments import Segments
-from karyoflow.copynumber.splitting import separated_groups
+from karyoflow.copynumber.splitting import separated_groups, split_groups
 from karyoflow.qc.coverage import TINY, Coverage, Sums, membership, weighted_median
 
 FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # for the first look, before any breakpoint is known
@@ -93,6 +93,8 @@ def warm_start(tokens: Sums, segment: np.ndarray, prototypes: int, latent: int, 
     """From Poisson-like (cells, tokens), and the segment of each token."""
     segments = tokens.merge(np.flatnonzero(np.diff(segment, prepend=-1)))
     groups = group_cells(segments, prototypes, seed)
+    steady = segments.discounted(np.maximum(segments.total().ratio, 1))
+    groups = split_groups(steady, groups, np.ones(segment[-1] + 1, bool), MIN_GROUP)
     adder = membership(groups, groups.max() + 1)
     pooled = Sums(adder @ segments.observed, adder @ segments.expected)
     levels = (pooled.observed + segments.total().ratio + 0.01) / (pooled.expected + 1)

@@ -14,9 +14,10 @@ def passing_cells(sample: Parts) -> np.ndarray:
     obs = sample.obs
     if not obs["qc_pass"].any():
         reasons = ", ".join(f"{n:,} with {reason}" for reason, n in obs["qc_reason"].value_counts().items())
+        median, needed = obs["fragments"].median(), sample.uns["qc_thresholds"]["fragments"]
         raise KaryoflowError(
-            f"No cell of {len(obs):,} passes QC: {reasons}. The median cell has "
-            f"{obs['fragments'].median():,.0f} fragments and {sample.uns['qc_thresholds']['fragments']:,.0f} are needed."
+            f"No cell of {len(obs):,} passes QC: {reasons}. "
+            f"The median cell has {median:,.0f} fragments and {needed:,.0f} are needed."
         )
     return obs["qc_pass"].to_numpy(bool)
 
