@@ -11,10 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 
+def cpu_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def time_step(step: str, *arguments: str | Path) -> None:
-    began = time.perf_counter()
+    began, used = time.perf_counter(), cpu_seconds()
     subprocess.run([sys.executable, "-m", "karyoflow", step, *arguments], check=True)
-    print(f"{step}: {time.perf_counter() - began:.1f} s")
+    print(f"{step}: {time.perf_counter() - began:.1f} s, {cpu_seconds() - used:.1f} CPU s")
 
 
 if __name__ == "__main__":
