@@ -24,10 +24,9 @@ def real_data():
 @pytest.fixture(scope="session")
 def planted_result(tmp_path_factory):
     """A small sample with known calls: its parts, and their exports in the folder of `.result`."""
-    from planted_result import plant
-
     from karyoflow.options import Options
     from karyoflow.stages.export import export
+    from planted_result import plant
 
     planted = plant(tmp_path_factory.mktemp("planted"))
     export(planted.parts, planted.result.parent, Options(genes=planted.genes))
