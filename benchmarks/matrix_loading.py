@@ -5,9 +5,9 @@
 The table is made if it does not exist.
 """
 
+import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -31,9 +31,10 @@ def write_table(path: Path) -> None:
 
 
 def seconds(*command: str | Path) -> float:
-    began = time.perf_counter()
+    """The CPU time of a command."""
+    began = sum(os.times()[2:4])
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - began
+    return sum(os.times()[2:4]) - began
 
 
 if __name__ == "__main__":
@@ -42,4 +43,4 @@ if __name__ == "__main__":
         write_table(path)
     gzip = min(seconds("gzip", "-dc", path) for _ in range(3))
     loading = min(seconds(sys.executable, "-c", LOAD, path) for _ in range(3))
-    print(f"gzip -dc {gzip:.2f} s; read_matrix {loading:.2f} s; ratio {loading / gzip:.2f}")
+    print(f"CPU time: gzip -dc {gzip:.2f} s; read_matrix {loading:.2f} s; ratio {loading / gzip:.2f}")

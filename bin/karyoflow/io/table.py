@@ -13,6 +13,7 @@ from pyarrow import compute, csv
 from xopen import xopen
 
 from karyoflow.errors import InputError
+from karyoflow.io.counts import smallest
 from karyoflow.io.text import TableHeader, read_rows, reading
 
 MAX_COUNT = 2**32 - 1
@@ -50,8 +51,8 @@ def parse(
 ) -> Iterator[pa.RecordBatch]:
     """The chosen columns, as strings and then numbers.
 
-    Integers parse fastest. From the first block with anything else, such as R's 1e+05 or pandas' 3.0, the
-    numbers are floats.
+    Small integers parse fastest. From the first block with anything else, such as R's 1e+05 or pandas' 3.0,
+    the numbers are floats.
     """
     first_line, labels = layout(path, header, max(*text, *counted) + 1)
     block_size = max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(labels))
@@ -68,7 +69,7 @@ def parse(
 
     done = 0
     with suppress(pa.ArrowInvalid):
-        for batch in batches(pa.uint32(), []):
+        for batch in batches(pa.uint16(), []):
             yield batch
             done += 1
         return
@@ -104,6 +105,8 @@ def skip_remarks(row: csv.InvalidRow) -> str:
 
 def as_counts(path: Path, values: np.ndarray, locate: Callable[[int, int], tuple[str, str]]) -> np.ndarray:
     """(cells, bins) `values` in the smallest unsigned type. `locate` names the cell and bin of a value."""
+    if values.dtype == np.uint16:
+        return smallest(values)
     highest = int(np.fmin(float(values.max(initial=0)), MAX_COUNT))
     with np.errstate(invalid="ignore"):
         counts = values.astype(np.min_scalar_type(highest))
