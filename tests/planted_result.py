@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from karyoflow.io.parts import cell_blocks, write_part
+from karyoflow.io.chunks import cell_blocks
+from karyoflow.io.parts import write_part
 from karyoflow.qc.expectation import GC_GRID
 
 BIN = 20_000

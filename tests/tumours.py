@@ -4,7 +4,8 @@ import anndata
 import numpy as np
 import pandas as pd
 
-from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.io.chunks import cell_blocks
+from karyoflow.io.parts import Parts, write_part
 from karyoflow.io.result import write_result
 from karyoflow.options import Options
 from karyoflow.qc.assess import assess

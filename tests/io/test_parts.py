@@ -4,17 +4,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.io.chunks import cell_blocks
+from karyoflow.io.parts import Parts, write_part
 
 
 @given(st.integers(1, 140), st.sampled_from([1, 500, 8192, 9000]), st.sampled_from(["u2", "i2", "u4", "f4"]))
-def test_hdf5_reads_back_the_chunks_that_we_compress(tmp_path_factory, cells, bins, dtype):
+def test_both_hdf5_and_we_read_back_our_chunks(tmp_path_factory, cells, bins, dtype):
     matrix = np.random.default_rng(cells).integers(0, 30_000, (cells, bins)).astype(dtype)
     path = tmp_path_factory.mktemp("part") / "part.h5"
     with write_part(path, threads=2) as part:
         part.add_matrix("X", matrix.shape, dtype, (matrix[rows] for rows in cell_blocks(cells)))
     with Parts(path) as sample:
-        np.testing.assert_array_equal(sample.X[:], matrix)
+        np.testing.assert_array_equal(sample.X.dataset[:], matrix)
+        for rows in [*cell_blocks(cells), slice(0, 1), slice(None), slice(0, 9, 2), 0]:
+            for span in (slice(None), slice(bins // 2, bins), slice(bins - 1, bins), slice(0, 0)):
+                np.testing.assert_array_equal(sample.X[rows, span], matrix[rows, span])
 
 
 def test_counts_beyond_sixteen_bits_are_kept(tmp_path):

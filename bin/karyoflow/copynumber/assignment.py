@@ -1,8 +1,9 @@
 """Every cell scored against every clone, and the clones that those scores support."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +37,12 @@ class Clones:
     @cached_property
     def best(self) -> np.ndarray:
         return self.posterior.argmax(1)
+
+    def by_size(self, cells: np.ndarray) -> Self:
+        """With the clones in order of how many of `cells` they hold, and then of ploidy."""
+        sizes = np.bincount(self.best[cells], minlength=len(self))
+        order = np.lexsort((self.profiles.ploidy, -sizes))
+        return replace(self, profiles=self.profiles.only(order), posterior=self.posterior[:, order])
 
     @property
     def doublet(self) -> np.ndarray:

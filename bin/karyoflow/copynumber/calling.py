@@ -77,10 +77,11 @@ def call_sample(
     limits = Limits.of(shaping.sum(), wanted)
     search = Search(Evidence.measure(coverage, shaping), shaping, given_ploidy, limits, threads)
     clones = search.run(candidates)
-    profiles, grid = clones.profiles, coverage.grid
     doublet = passed & clones.doublet & (search.members(clones) < 0)
     damaged = passed & ~shaping & ~doublet & (clones.departed > MAX_DOUBTFUL_DEPARTURE)
     singlets = passed & ~doublet & ~damaged
+    clones = clones.by_size(singlets & clones.belongs)
+    profiles, grid = clones.profiles, coverage.grid
     members = np.where(singlets & clones.belongs, clones.best, -1)
     loners = call_loners(search, clones, members, np.flatnonzero(singlets & ~clones.belongs))
 

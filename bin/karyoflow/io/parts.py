@@ -5,7 +5,6 @@ key. The result file is itself a part.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -15,24 +14,12 @@ import h5py
 import numpy as np
 import pandas as pd
 from anndata.io import read_elem, write_elem
-from isal import isal_zlib
 from numpy.typing import DTypeLike
 
 from karyoflow.errors import InputError
 from karyoflow.io.atomic import atomic
+from karyoflow.io.chunks import StoredMatrix, cell_blocks, write_matrix
 from karyoflow.io.hdf5 import create_hdf5
-
-BLOCK_CELLS = 64  # a block of float32 at 155,000 bins is 40 MB
-CHUNK_BINS = 8192  # a region of every cell is read without the rest of the genome
-
-
-def cell_blocks(n_cells: int) -> list[slice]:
-    """The blocks of rows in which matrices are written, and are best read."""
-    return [slice(first, min(first + BLOCK_CELLS, n_cells)) for first in range(0, n_cells, BLOCK_CELLS)]
-
-
-def matrix_key(name: str) -> str:
-    return name if name == "X" else f"layers/{name}"
 
 
 class Parts:
@@ -85,14 +72,18 @@ class Parts:
         return self._mapping("uns")
 
     @cached_property
-    def layers(self) -> dict[str, h5py.Dataset]:
+    def layers(self) -> dict[str, StoredMatrix]:
         """Name to (cells, bins) matrix on disk."""
-        return {name: layer for file in self._files for name, layer in file.get("layers", {}).items()}
+        return {
+            name: StoredMatrix(layer)
+            for file in self._files
+            for name, layer in file.get("layers", {}).items()
+        }
 
     @cached_property
-    def X(self) -> h5py.Dataset:
+    def X(self) -> StoredMatrix:
         """Raw counts on disk, (cells, bins)."""
-        return next(file["X"] for file in self._files if "X" in file)
+        return next(StoredMatrix(file["X"]) for file in self._files if "X" in file)
 
     def counts(self, cells: np.ndarray, bins: np.ndarray) -> np.ndarray:
         """Raw counts of the cells and bins chosen by two boolean masks, as uint16 where they fit."""
@@ -121,28 +112,10 @@ class PartWriter:
     def add_matrix(
         self, name: str, shape: tuple[int, int], dtype: DTypeLike, blocks: Iterable[np.ndarray]
     ) -> None:
-        """Write `X` or a layer from one array for each of `cell_blocks(shape[0])`.
-
-        The chunks are ordinary shuffled gzip, made with ISA-L because HDF5's own filter is slow and serial.
-        """
-        height, width = min(BLOCK_CELLS, shape[0]), min(CHUNK_BINS, shape[1])
-        dataset = self.file.create_dataset(
-            matrix_key(name), shape, dtype, chunks=(height, width), compression="gzip", shuffle=True
-        )
+        """Write `X` or a layer, from one array for each of `cell_blocks(shape[0])`."""
+        key = name if name == "X" else f"layers/{name}"
+        dataset = write_matrix(self.file, key, shape, dtype, blocks, self.threads)
         dataset.attrs.update({"encoding-type": "array", "encoding-version": "0.2.0"})
-
-        def compress(values: np.ndarray) -> bytes:
-            chunk = np.zeros((height, width), dtype)
-            chunk[: values.shape[0], : values.shape[1]] = values
-            planes = np.ascontiguousarray(chunk.view(np.uint8).reshape(chunk.size, -1).T)
-            return isal_zlib.compress(planes, 1)
-
-        starts = range(0, shape[1], width)
-        with ThreadPoolExecutor(self.threads) as pool:
-            for rows, block in zip(cell_blocks(shape[0]), blocks, strict=True):
-                chunks = pool.map(compress, [block[:, start : start + width] for start in starts])
-                for start, chunk in zip(starts, chunks, strict=True):
-                    dataset.id.write_direct_chunk((rows.start, start), chunk)
 
 
 @contextmanager

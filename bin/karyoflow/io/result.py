@@ -26,6 +26,6 @@ def write_result(sample: Parts, out: Path, options: Options) -> None:
         result.file.attrs.update({"encoding-type": "anndata", "encoding-version": "0.1.0"})
         result.add(obs=sample.obs, var=sample.var, obsm=sample.obsm, varm=sample.varm, layers={})
         result.add(uns=sample.uns | {"karyoflow": about})
-        result.file.copy(sample.X, "X")
+        result.file.copy(sample.X.dataset, "X")
         for name, layer in sample.layers.items():
-            result.file.copy(layer, f"layers/{name}")
+            result.file.copy(layer.dataset, f"layers/{name}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from karyoflow.io.parts import cell_blocks
+from karyoflow.io.chunks import cell_blocks
 from karyoflow.readout.grid import Grid, ratio
 from karyoflow.readout.sample import Sample
 

@@ -14,9 +14,10 @@ from karyoflow.counting.merge import merge_regions
 from karyoflow.errors import InputError
 from karyoflow.io.annotation import annotate
 from karyoflow.io.bins import Bins, read_bins
+from karyoflow.io.chunks import cell_blocks
 from karyoflow.io.counts import Counts
 from karyoflow.io.matrix import read_matrix
-from karyoflow.io.parts import cell_blocks, write_part
+from karyoflow.io.parts import write_part
 from karyoflow.io.plan import Sample, local_files
 from karyoflow.io.sheet import read_barcodes
 from karyoflow.limits import check_size

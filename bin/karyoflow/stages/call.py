@@ -10,7 +10,8 @@ from karyoflow.copynumber import tables
 from karyoflow.copynumber.calling import Calls, call_sample
 from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
 from karyoflow.copynumber.normal import normal_states
-from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.io.chunks import cell_blocks
+from karyoflow.io.parts import Parts, write_part
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.qc.cells import DOUBLET, NOISY

@@ -10,7 +10,8 @@ import torch
 
 from karyoflow.device import choose_device
 from karyoflow.io.atomic import atomic
-from karyoflow.io.parts import Parts, cell_blocks, write_part
+from karyoflow.io.chunks import cell_blocks
+from karyoflow.io.parts import Parts, write_part
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.sctca.denoising import Denoised, denoise_counts

@@ -10,9 +10,10 @@ from karyoflow.exports.formats import write_bed, write_medicc2, write_newick, wr
 from karyoflow.exports.hmmcopy import HEADER, HmmcopyTable
 from karyoflow.exports.text import write_table
 from karyoflow.io.atomic import atomic
+from karyoflow.io.chunks import cell_blocks
 from karyoflow.io.contigs import match_contigs
 from karyoflow.io.genes import read_genes
-from karyoflow.io.parts import Parts, cell_blocks
+from karyoflow.io.parts import Parts
 from karyoflow.io.result import write_result
 from karyoflow.options import Options
 from karyoflow.progress import track
