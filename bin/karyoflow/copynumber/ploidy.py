@@ -27,7 +27,7 @@ TAIL_FREEDOM = 4  # of the Student distribution of that remainder
 BETWEEN_RUNGS = (0.005, 0.5)  # the share of runs that only some of a group's cells have, at least and most
 SAME_PLOIDY = 0.15
 SILENT_DOUBLING = 0.05  # the chance that a genome doubled and has had no broad event since
-MAX_UNDOUBLED = 2.7  # twice this is rare enough to be discounted
+MAX_UNDOUBLED = 2.7  # tumours above this have nearly all doubled, and twice this is rare
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import expit
 
 from karyoflow.copynumber.events import Event, intervals
+from karyoflow.copynumber.ploidy import MAX_UNDOUBLED
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.states import BREAKPOINT_COST, log_likelihood
 from karyoflow.qc.coverage import weighted_median
 
 TIE_BREAK = 0.01  # of a breakpoint per copy changed: among equals, the fewest copies, and the latest
-DOUBLED_PLOIDY = 2.9  # tumours above this have nearly all doubled their genome
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ def place_between(node: Node, parent: Node, opens_contig: np.ndarray) -> None:
 
 
 def leaf(profiles: Profiles, clone: int) -> Node:
-    return Node(profiles.states[clone], bool(profiles.ploidy[clone] > DOUBLED_PLOIDY), [clone])
+    return Node(profiles.states[clone], bool(profiles.ploidy[clone] > MAX_UNDOUBLED), [clone])
 
 
 def build_tree(profiles: Profiles) -> Node:
