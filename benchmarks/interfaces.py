@@ -1,9 +1,10 @@
 """Time the same runs through the command line, Python and Nextflow, each as a whole process.
 
-    python benchmarks/interfaces.py FOLDER [--cells N] [--bins N]
+    python benchmarks/interfaces.py FOLDER [--matrix TABLE]
 
-FOLDER gets two inputs: the demo's reads with another seed, and a simulated matrix. Each interface stops after
-QC, carries on to the report, and then repeats the finished run. `nextflow` has to be on PATH.
+FOLDER gets two inputs: the demo's reads with another seed, and a simulated matrix unless one is given. Each
+interface stops after QC, carries on to the report, and then repeats the finished run. Last, each way of
+reading the result is timed. `nextflow` has to be on PATH.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 PIPELINE = Path(__file__).resolve().parent.parent
 KARYOFLOW = [sys.executable, "-m", "karyoflow"]
 SEED = "41"
+REGION = "chr1:2M-8M"
 PYTHON = """
 import sys, pathlib, karyoflow
 input, until, *fasta = sys.argv[1:]
@@ -43,6 +45,16 @@ def commands(input: Path, fasta: list[Path], until: str) -> dict[str, list]:
     }
 
 
+def readings(result: Path) -> dict[str, list[list]]:
+    """Pictures of a result, from the command line and from Python."""
+    plot = [*KARYOFLOW, "plot", result, "--out", "plot.png"]
+    script = "import sys, karyoflow; karyoflow.plot(sys.argv[1], region={!r}).savefig('plot.png')"
+    return {
+        "heatmap": [plot, [sys.executable, "-c", script.format(None), result]],
+        "region": [[*plot, "--region", REGION], [sys.executable, "-c", script.format(REGION), result]],
+    }
+
+
 def timed(command: list, folder: Path) -> str:
     """Wall seconds, with CPU seconds in brackets: a busy machine shows in their ratio."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -58,17 +70,16 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--cells", default="1000")
-    parser.add_argument("--bins", default="24000")
+    parser.add_argument("--matrix", type=Path)
     arguments = parser.parse_args()
     folder = arguments.folder.resolve()
 
-    size = ["--cells", arguments.cells, "--bins", arguments.bins]
     subprocess.run([*KARYOFLOW, "demo", "--input-only", "--outdir", folder, "--seed", SEED], check=True)
-    subprocess.run([*KARYOFLOW, "simulate", *size, "--outdir", folder / "matrix", "--seed", SEED], check=True)
+    if not arguments.matrix:
+        subprocess.run([*KARYOFLOW, "simulate", "--outdir", folder / "matrix", "--seed", SEED], check=True)
     inputs = {
         "reads": (folder / "input" / "samplesheet.csv", [folder / "input" / "genome.fa"]),
-        "matrix": (folder / "matrix" / "counts.tsv.gz", []),
+        "matrix": ((arguments.matrix or folder / "matrix" / "counts.tsv.gz").resolve(), []),
     }
     print("| Input | Run | Command line | Python | Nextflow |\n|---|---|---|---|---|")
     for name, (input, fasta) in inputs.items():
@@ -77,6 +88,9 @@ def main() -> None:
         for phase, until in PHASES.items():
             times = [timed(command, runs / way) for way, command in commands(input, fasta, until).items()]
             print("|", " | ".join([name, phase, *times]), "|", flush=True)
+        (result,) = (runs / "Python" / "results").glob("*/*.h5ad")
+        for feature, ways in readings(result).items():
+            print("|", " | ".join([name, feature, *(timed(way, runs) for way in ways)]), "| |", flush=True)
 
 
 if __name__ == "__main__":
