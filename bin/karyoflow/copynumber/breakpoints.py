@@ -69,3 +69,12 @@ def find_breakpoints(groups: Sums, grid: Grid, shared: BiasPrior, own: list[Bias
         if len(kept) == len(segments):
             return segments
         segments, counts = Segments(grid, segments.starts[kept]), counts.merge(kept)
+
+
+def segment_groups(
+    groups: Sums, grid: Grid, gc_corrected: bool
+) -> tuple[Sums, BiasPrior, list[BiasPrior], Segments]:
+    """The groups, each expected to equal its total; their shared and own biases; and their segments."""
+    groups = groups.expecting(groups.total(axis=1).ratio[:, None])
+    shared, own = BiasPrior.measure(groups.total(), grid, gc_corrected), BiasPrior.of_each(groups, grid)
+    return groups, shared, own, find_breakpoints(groups, grid, shared, own)

@@ -1,4 +1,4 @@
-"""The best piecewise-constant explanation of a row of counts. Every segmentation here is one of these."""
+"""The best piecewise-constant explanation of a row of counts."""
 
 from dataclasses import dataclass
 from typing import Self

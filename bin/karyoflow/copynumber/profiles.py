@@ -1,13 +1,14 @@
 """Integer profiles of groups of cells, from their pooled raw counts."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from karyoflow.copynumber import normal
 from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
-from karyoflow.copynumber.breakpoints import find_breakpoints
+from karyoflow.copynumber.breakpoints import segment_groups
 from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.ploidy import DIPLOID, Scale, find_scale
 from karyoflow.copynumber.segments import Segments
@@ -34,7 +35,7 @@ class Profiles:
     def __len__(self) -> int:
         return len(self.states)
 
-    @property
+    @cached_property
     def normal(self) -> np.ndarray:
         return normal.normal_states(self.sex, self.segments.grid)[self.segments.starts]
 
@@ -100,10 +101,7 @@ def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarr
     it have measured, as a departure from whichever of them it resembles most.
     """
     grid = witnesses[0].grid
-    pooled = pooled.expecting(pooled.total(axis=1).ratio[:, None])
-    prior = BiasPrior.measure(pooled.total(), grid, witnesses[0].expectation.knows_gc)
-    own_bias = BiasPrior.of_each(pooled, grid)
-    segments = find_breakpoints(pooled, grid, prior, own_bias)
+    pooled, prior, own_bias, segments = segment_groups(pooled, grid, witnesses[0].expectation.knows_gc)
     counts, lengths = pooled.merge(segments.starts), segments.lengths
     uneven = normal.unevenness(counts, segments, prior)
     flat, reference = uneven < normal.MAX_UNEVEN_SHARE, normal.flattest(counts, uneven)

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from karyoflow.copynumber.paths import rate
-from karyoflow.qc.coverage import TINY, Sums
+from karyoflow.qc.coverage import Sums
 
 BREAKPOINT_COST = 7.0  # log-likelihood of a step that the relative does not have
 UNDOING_COST = 3.0  # of passing over, or resizing, one of the relative's steps, whose place is already known
@@ -59,7 +59,7 @@ def call_states(
     segments: Sums, bias_variance: np.ndarray, base: np.ndarray, opens_contig: np.ndarray
 ) -> np.ndarray:
     """The states that best explain `segments` with the fewest breakpoints beyond those of `base`."""
-    measured = np.rint(segments.observed / (segments.expected + TINY)).clip(max=np.iinfo(np.int16).max)
+    measured = np.rint(segments.ratio).clip(max=np.iinfo(np.int16).max)
     offered = np.unique(np.r_[np.arange(ALWAYS_OFFERED), measured, base - 1, base, base + 1].clip(0)).astype(
         int
     )

@@ -11,7 +11,9 @@ from karyoflow.copynumber.calling import Calls
 from karyoflow.copynumber.cells import detection_limit_bp
 from karyoflow.copynumber.departures import EVENT_COST
 from karyoflow.copynumber.events import Event
+from karyoflow.copynumber.ploidy import SAME_PLOIDY
 from karyoflow.copynumber.profiles import Profiles
+from karyoflow.copynumber.segments import Segments
 from karyoflow.copynumber.states import BREAKPOINT_COST
 from karyoflow.copynumber.tree import branch_events, build_tree
 from karyoflow.qc.grid import FOCAL_BP, Grid
@@ -45,13 +47,11 @@ def cell_table(calls: Calls) -> pd.DataFrame:
     profiles = clones.profiles
     ploidy = np.where(calls.doublet, clones.doublet_ploidy, profiles.ploidy[clones.best])
     certainty = np.array([scale.confidence for scale in profiles.scales])
-    alike = np.abs(np.log(profiles.ploidy[:, None] / profiles.ploidy)) < 0.15
+    alike = np.abs(np.log(profiles.ploidy[:, None] / profiles.ploidy)) < SAME_PLOIDY
     confidence = certainty[clones.best] * (clones.posterior * alike[clones.best]).sum(1)
     n_events, aneuploid = np.zeros(len(ploidy), int), np.zeros(len(ploidy), bool)
     for cell, profile in calls.cells.items():
-        ploidy[cell] = np.average(
-            profile.states, weights=grid.lengths(profile.starts) * grid.autosomal[profile.starts]
-        )
+        ploidy[cell] = Segments(grid, profile.starts).autosomal_mean(profile.states)
         n_events[cell] = len(profile.events)
         aneuploid[cell] = any(span_bp(event, grid) > FOCAL_BP for event in profile.events)
     for cell, scale in calls.own_scale.items():

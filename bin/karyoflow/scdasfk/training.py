@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from karyoflow.copynumber.splitting import renumbered
 from karyoflow.errors import KaryoflowError
 from karyoflow.progress import track
 from karyoflow.scdasfk import fuzzy
@@ -118,5 +119,4 @@ class Trainer:
 
     def result(self) -> Clustering:
         confidence, nearest = (values.cpu().numpy() for values in self.membership.max(1))
-        rank_by_size = np.argsort(np.argsort(-np.bincount(nearest), kind="stable"))
-        return Clustering(rank_by_size[nearest], confidence, self.embedding.cpu().numpy())
+        return Clustering(renumbered(nearest), confidence, self.embedding.cpu().numpy())

@@ -10,10 +10,8 @@ from karyoflow.sctca.network import TINY, Network, mixed_precision
 from karyoflow.sctca.settings import Settings
 from karyoflow.sctca.warm_start import WarmStart
 
-REACHES = (
-    2,
-    1_000_000,
-)  # tokens to each side, within its segment, over which a cell may follow its own counts
+# Tokens to each side, within its segment, over which a cell may follow its own counts.
+REACHES = (2, 1_000_000)
 CLOSED = 4.0  # log odds at the start that a cell stays with its profile
 LATENT_PACE = 0.1  # the projection is nearly right, so the encoder corrects it gently
 
@@ -72,9 +70,10 @@ class PrototypeNetwork(Network):
         latent = scores * depth.rsqrt() @ self.projection
         with torch.no_grad():
             fitted = expected * self.profile(latent, depth)
-            around = root_scores(self.nearby(observed), self.nearby(fitted))
+            nearby = self.nearby(observed)
+            around = root_scores(nearby, self.nearby(fitted))
             inputs = torch.cat([scores[:, None], root_scores(observed, fitted)[:, None], around], dim=1)
-            own = (self.nearby(observed) + 0.5) / (self.nearby(expected) + TINY + 0.5)
+            own = (nearby + 0.5) / (self.nearby(expected) + TINY + 0.5)
 
         with mixed_precision(inputs):
             fine = self.stem(self.with_gaps(inputs.div(2).asinh()))

@@ -7,7 +7,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from karyoflow.copynumber import normal
 from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
-from karyoflow.copynumber.breakpoints import find_breakpoints
+from karyoflow.copynumber.breakpoints import segment_groups
 from karyoflow.copynumber.segments import Segments
 from karyoflow.copynumber.splitting import separated_groups, split_groups
 from karyoflow.qc.coverage import TINY, Coverage, Sums, membership, weighted_median
@@ -81,9 +81,7 @@ def find_structure(
     for _ in range(2):
         groups = group_cells(coverage.by_window(starts).discounted(dispersion[:, None]), at_most, seed)
         pooled = coverage.by_group(groups, 1 / dispersion)
-        pooled = pooled.expecting(pooled.total(axis=1).ratio[:, None])
-        prior = BiasPrior.measure(pooled.total(), grid, coverage.expectation.knows_gc)
-        segments = find_breakpoints(pooled, grid, prior, BiasPrior.of_each(pooled, grid))
+        pooled, prior, _, segments = segment_groups(pooled, grid, coverage.expectation.knows_gc)
         starts = segments.starts
     broad = broad_bias(pooled.merge(segments.starts), segments, prior)
     return segments, bias_within(pooled, segments, prior) * segments.spread(broad)
