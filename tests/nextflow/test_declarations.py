@@ -10,13 +10,13 @@ from packaging.utils import canonicalize_name
 
 from karyoflow import __version__
 from karyoflow.options import Options
-from schema import SCHEMA, schema_text
+from nextflow_schema import SCHEMA, schema_text
 
 ROOT = Path(__file__).parents[2]
 
 
 def test_the_schema_is_that_of_the_options():
-    assert SCHEMA.read_text() == schema_text(), "run `python tests/schema.py`"
+    assert SCHEMA.read_text() == schema_text(), "run `python tools/nextflow_schema.py`"
 
 
 def test_the_pipeline_and_its_image_have_the_packages_version():
