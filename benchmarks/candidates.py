@@ -16,10 +16,10 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
 from karyoflow.copynumber.calling import call_sample
-from karyoflow.io.parts import Parts
+from karyoflow.model.loading import load_coverage, passing_cells
 from karyoflow.scdasfk.training import cluster_cells
 from karyoflow.simulate.files import read_truth
-from karyoflow.stages.loading import load_coverage, passing_cells
+from karyoflow.store.parts import Parts
 
 WINDOW_BP, COMPONENTS = 2_000_000, 15
 

@@ -13,12 +13,12 @@ from dataclasses import replace
 import pandas as pd
 
 from karyoflow.device import choose_device
-from karyoflow.evaluate import denoising_figures
-from karyoflow.io.parts import Parts
+from karyoflow.model.loading import load_coverage, passing_cells
 from karyoflow.sctca.denoising import denoise_counts
 from karyoflow.sctca.settings import PRESETS, VARIANTS, named_settings
+from karyoflow.simulate.evaluate import denoising_figures
 from karyoflow.simulate.files import read_truth
-from karyoflow.stages.loading import load_coverage, passing_cells
+from karyoflow.store.parts import Parts
 
 SETTINGS = {variant: named_settings("default", variant) for variant in VARIANTS} | {
     "tobit": replace(PRESETS["default"], loss="tobit"),

@@ -12,16 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
-from karyoflow.copynumber.evidence import Evidence
 from karyoflow.device import choose_device
-from karyoflow.io.parts import Parts
+from karyoflow.model.dispersion import cell_dispersions
+from karyoflow.model.loading import load_coverage, passing_cells
 from karyoflow.options import Options
 from karyoflow.sctca.denoising import prepare
 from karyoflow.sctca.holdout import Holdout
 from karyoflow.sctca.settings import PRESETS
-from karyoflow.sctca.training import Trainer
+from karyoflow.sctca.training import SctcaTrainer
 from karyoflow.stages.denoise import denoise
-from karyoflow.stages.loading import load_coverage, passing_cells
+from karyoflow.store.parts import Parts
 
 
 def default_seconds(sample: Path, device: str) -> float:
@@ -34,8 +34,10 @@ def default_seconds(sample: Path, device: str) -> float:
 def paper_seconds(sample: Path, device: str, steps: int) -> float:
     with Parts(sample) as parts:
         holdout, coverage = Holdout.hide(load_coverage(parts, passing_cells(parts)), np.random.default_rng(0))
-    problem = prepare(Evidence.measure(coverage, np.ones(len(coverage), bool)), holdout, PRESETS["paper"], 0)
-    trainer = Trainer(problem.network, problem.data, 0, choose_device(device))
+    problem = prepare(
+        coverage, cell_dispersions(coverage, np.ones(len(coverage), bool)), holdout, PRESETS["paper"], 0
+    )
+    trainer = SctcaTrainer(problem.network, problem.data, 0, choose_device(device))
     descend, clock = trainer.stepper(), []
     for _ in range(steps + 1):  # the first is not timed
         descend()

@@ -14,7 +14,7 @@ import numpy as np
 from xopen import xopen
 
 N_CELLS, N_BINS, CONTIG_BINS, BIN_SIZE = 500, 155_000, 5_000, 20_000
-LOAD = "import sys, pathlib, karyoflow.io.matrix as m; m.read_matrix(pathlib.Path(sys.argv[1]))"
+LOAD = "import sys, pathlib, karyoflow.inputs.matrices.matrix as m; m.read_matrix(pathlib.Path(sys.argv[1]))"
 
 
 def write_table(path: Path) -> None:

@@ -16,7 +16,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.metrics import adjusted_rand_score
 
-from karyoflow.io.expression import read_expression
+from karyoflow.inputs.matrices.expression import read_expression
 from karyoflow.scdasfk.expression import EXPRESSION, principal_components, variable_genes
 from karyoflow.scdasfk.settings import PAPER
 from karyoflow.scdasfk.training import cluster_cells

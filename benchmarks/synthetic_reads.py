@@ -9,7 +9,7 @@ from pathlib import Path
 import deflate
 import numpy as np
 
-from karyoflow.io.bgzf import EOF_BLOCK
+from karyoflow.reads.bam.bgzf import EOF_BLOCK
 
 MEGABASES = [
     248,

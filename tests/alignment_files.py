@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pysam
 
-from karyoflow.io.parts import Parts
 from karyoflow.options import Options
 from karyoflow.stages.assemble import assemble
 from karyoflow.stages.bins import bins
 from karyoflow.stages.count import count
 from karyoflow.stages.plan import plan
+from karyoflow.store.parts import Parts
 
 CONTIGS = {"chr1": 30_500, "chr2": 20_000, "chrM": 900, "chrX": 9_001, "chrUn_1": 1_500}
 BINNED = ("chr1", "chr2", "chrX")

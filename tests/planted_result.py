@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from karyoflow.io.chunks import cell_blocks
-from karyoflow.io.parts import write_part
-from karyoflow.qc.expectation import GC_GRID
+from karyoflow.model.expectation import GC_GRID
+from karyoflow.store.chunks import cell_blocks
+from karyoflow.store.parts import write_part
 
 BIN = 20_000
 LENGTHS = {"chr1": 4_000_000, "chr2": 3_010_000, "chrX": 2_000_000}  # chr2 ends in half a bin

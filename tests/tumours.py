@@ -1,19 +1,21 @@
 """Small samples with planted copy number, taken through the stages that follow counting."""
 
+from dataclasses import replace
+
 import anndata
 import numpy as np
 import pandas as pd
 
-from karyoflow.io.chunks import cell_blocks
-from karyoflow.io.parts import Parts, write_part
-from karyoflow.io.result import write_result
+from karyoflow.model.loading import load_coverage
 from karyoflow.options import Options
 from karyoflow.qc.assess import assess
-from karyoflow.simulate.counts import Event, draw_bins, draw_counts, plant
+from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
 from karyoflow.stages.call import call
 from karyoflow.stages.cluster import cluster
 from karyoflow.stages.denoise import denoise
-from karyoflow.stages.loading import load_coverage
+from karyoflow.store.chunks import cell_blocks
+from karyoflow.store.parts import Parts, write_part
+from karyoflow.store.result import write_result
 
 MB = 1_000_000
 TRUNK = [("1", 0, 12, 3), ("2", 10, 30, 1), ("4", 5, 20, 3)]
@@ -25,14 +27,14 @@ class Tumour:
     def __init__(self, seed=0, chromosomes="123456", length=30 * MB, bin_size=20_000):
         self.rng = np.random.default_rng(seed)
         self.bins = draw_bins({f"chr{name}": length for name in chromosomes}, bin_size, self.rng)
-        self.bins["gc"] = self.bins["gc"].clip(0.3)  # or a few would be masked
+        self.bins.gc[:] = self.bins.gc.clip(0.3)  # or a few would be masked
         self.bias = np.exp(0.08 * self.rng.standard_normal(len(self.bins)))
         self.copies, self.counts, self.group, self.given_ploidy = [], [], [], []
         self.mappability = np.nan
 
     def profile(self, events=(), base=2):
-        events = [Event(f"chr{c}", start * MB, end * MB, copies) for c, start, end, copies in events]
-        return plant(self.bins, [Event(chrom, 0, np.inf, base) for chrom in set(self.bins["chrom"])] + events)
+        events = [PlantedEvent(f"chr{c}", start * MB, end * MB, copies) for c, start, end, copies in events]
+        return plant(self.bins, [PlantedEvent(chrom, 0, np.inf, base) for chrom in self.bins.names] + events)
 
     def region(self, chrom, start, end):
         return self.profile([(chrom, start, end, 1)], base=0).astype(bool)
@@ -50,11 +52,8 @@ class Tumour:
     def assemble(self, folder):
         names = pd.Index([f"cell{n}" for n in range(len(self.group))], name="cell_id")
         obs = pd.DataFrame({"library": "", "group": self.group, "given_ploidy": self.given_ploidy}, names)
-        bins, counts = self.bins.set_axis(self.bins.index.astype(str)), np.array(self.counts)
-        var = pd.DataFrame(
-            {"chr": bins["chrom"].astype("category"), "start": bins["start"] + 1, "end": bins["end"]}
-        )
-        assessed = assess(counts, obs, var.assign(gc=bins["gc"], map=self.mappability, masked=False))
+        counts, mappability = np.array(self.counts), np.broadcast_to(self.mappability, len(self.bins))
+        assessed = assess(counts, obs, replace(self.bins, mappability=mappability))
         with write_part(folder / "assemble.h5") as part:
             part.add(
                 obs=assessed.obs, var=assessed.var, obsm=assessed.obsm, uns=assessed.uns | {"sample": "t"}

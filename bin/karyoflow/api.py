@@ -14,13 +14,13 @@ from matplotlib.figure import Figure
 
 from karyoflow import runner
 from karyoflow.errors import InputError, KaryoflowError
-from karyoflow.io.parts import Parts
 from karyoflow.options import Options
 from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.choose import figure_for
 from karyoflow.readout import tables
 from karyoflow.readout.regions import parse_region
 from karyoflow.readout.sample import Sample
+from karyoflow.store.parts import Parts
 
 Location = str | PathLike[str]
 Result: TypeAlias = AnnData | Location

@@ -25,16 +25,17 @@ def limit_threads(options: Options) -> None:
     if options.threads is None:
         return
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(options.threads)))
-    if "numpy" in sys.modules:
-        from threadpoolctl import threadpool_limits
-
-        threadpool_limits(options.threads)
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(options.threads)
+    # Numba goes first: starting its threads sets OpenMP's pool, which PyTorch may share, to every CPU.
     if numba := sys.modules.get("numba"):
         numba.set_num_threads(min(options.threads, numba.config.NUMBA_NUM_THREADS))
     else:
         os.environ["NUMBA_NUM_THREADS"] = str(options.threads)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(options.threads)
+    if "numpy" in sys.modules:
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(options.threads)
 
 
 def ensure_home() -> None:

@@ -5,8 +5,7 @@ from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
 from typing import Any, get_args
 
-STAGES = ("bins", "count", "assemble", "denoise", "cluster", "call", "report")
-STEPS = ("plan", *STAGES[:-1], "export", "report")  # every run is planned and exported, wherever it stops
+from karyoflow.steps import STAGES
 
 
 def option(default: Any, help: str, stages: str = "", **limits: Any) -> Any:

@@ -5,18 +5,18 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track as bar
-
 LOG_EVERY_SECONDS = 30  # often enough to show life, seldom enough for a cluster's log
 
 Item = TypeVar("Item")
-console = Console(stderr=True)
 log = logging.getLogger("karyoflow")
 
 
 def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
     """Yield `items` while showing how many of `total` are done."""
+    from rich.console import Console  # Steps that only log do not wait for it to load.
+    from rich.progress import track as bar
+
+    console = Console(stderr=True)
     if console.is_terminal:
         yield from bar(items, description, total=total, console=console, transient=True)
         return

@@ -14,11 +14,12 @@ from Bio import Phylo
 
 from karyoflow.exports.hmmcopy import HmmcopyTable
 from karyoflow.exports.text import inert
-from karyoflow.io.matrix import read_matrix
-from karyoflow.io.parts import Parts
+from karyoflow.inputs.matrices.matrix import read_matrix
 from karyoflow.options import Options
 from karyoflow.readout.sample import Sample
-from karyoflow.stages.export import EXPORTS, export
+from karyoflow.stages.export import export
+from karyoflow.store.outputs import SAMPLE_FILES
+from karyoflow.store.parts import Parts
 from planted_result import EVENTS, ODD_NAMES, within
 
 C_SEGMENTS = [
@@ -122,7 +123,7 @@ def test_hmmcopy_at_full_resolution_can_be_read_as_input(planted_result, tmp_pat
     export(planted_result.parts, tmp_path, Options(export_bin_size=1))
     matrix, usable = read_matrix(tmp_path / "planted.hmmcopy.csv.gz"), ~planted_result.var["masked"]
     assert np.array_equal(matrix.counts, planted_result.counts[:-1, usable])
-    assert np.array_equal(matrix.bins.start + 1, planted_result.var["start"][usable])
+    assert np.array_equal(matrix.bins.start, planted_result.var["start"][usable])
 
 
 def test_a_block_of_failed_cells_adds_no_rows(planted_result):
@@ -138,7 +139,7 @@ def test_an_unfinished_result_replaces_all_of_an_earlier_one(planted_result, tmp
     assert sorted(path.name for path in tmp_path.iterdir()) == ["planted.cells.tsv", "planted.h5ad"]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in EXPORTS if kind != "tree.newick"])
+@pytest.mark.parametrize("kind", [kind for kind in SAMPLE_FILES if kind not in ("h5ad", "tree.newick")])
 def test_no_field_is_a_formula(planted_result, kind):
     path, is_csv = planted_result.result.with_name(f"planted.{kind}"), "csv" in kind
     with (gzip.open if is_csv else open)(path, "rt", encoding="utf-8") as file:

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from karyoflow.errors import KaryoflowError
-from karyoflow.io.parts import Parts
-from karyoflow.qc.noise import bin_dispersion
-from karyoflow.stages.loading import passing_cells
+from karyoflow.model.loading import passing_cells
+from karyoflow.model.noise import bin_dispersion
+from karyoflow.store.parts import Parts
 from tumours import TRUNK, Tumour
 
 
@@ -15,9 +15,9 @@ def assessed(tumour, folder):
 
 def test_the_gc_model_leaves_only_copy_number(tmp_path):
     tumour = Tumour()
-    tumour.bins.loc[tumour.region("1", 0, 12), "gc"] += 0.06  # a gain that looks like GC bias
+    tumour.bins.gc[tumour.region("1", 0, 12)] += 0.06  # a gain that looks like GC bias
     coverage = tumour.add("trunk", 20, TRUNK, depth=20).coverage(tmp_path)
-    terciles = np.digitize(tumour.bins["gc"], [0.39, 0.43])
+    terciles = np.digitize(tumour.bins.gc, [0.39, 0.43])
     copies = tumour.copies[0]
     for state in (1, 2, 3):
         level = coverage.by_label(np.where(copies == state, terciles, -1), 3).total().ratio

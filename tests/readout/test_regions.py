@@ -1,9 +1,9 @@
 import pytest
 
 from karyoflow.errors import InputError
-from karyoflow.io.parts import Parts
 from karyoflow.readout.regions import Region, find_gene, format_length, parse_region
 from karyoflow.readout.sample import Sample
+from karyoflow.store.parts import Parts
 
 
 @pytest.fixture

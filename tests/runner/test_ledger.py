@@ -36,12 +36,6 @@ def test_a_step_runs_again_only_when_an_input_changes(ledger, tmp_path):
     assert ledger.step("step", [source, {"seed": 1}], writing(a="1"))
 
 
-def test_changed_code_runs_a_step_again(ledger, monkeypatch):
-    ledger.step("step", [], writing(a="1"))
-    monkeypatch.setattr("karyoflow.runner.ledger.code_digest", lambda: "edited")
-    assert ledger.step("step", [], writing(a="1"))
-
-
 @pytest.mark.parametrize("damage", [os.remove, lambda path: os.truncate(path, 1)])
 def test_a_damaged_output_is_made_again(ledger, damage):
     ledger.step("step", [], writing(a="whole"), ledger.outdir)

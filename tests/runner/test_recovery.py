@@ -10,7 +10,7 @@ import anndata
 import numpy as np
 import pytest
 
-from karyoflow.options import STEPS
+from karyoflow.steps import STEPS
 from runs import assert_same_calls, bams, karyoflow, write_sheet
 
 DISTURB = [sys.executable, Path(__file__).with_name("disturb.py")]

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from karyoflow.errors import KaryoflowError
 from karyoflow.scdasfk.settings import PAPER, Settings
-from karyoflow.scdasfk.training import Trainer, cluster_cells
+from karyoflow.scdasfk.training import ScdasfkTrainer, cluster_cells
 
 BRIEF = Settings(rounds=2)
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -71,7 +71,7 @@ def test_the_published_form_clusters_positive_features():
 
 def test_every_weight_is_trained():
     features, truth = clones([40, 30], 64)
-    trainer = Trainer(torch.tensor(features, dtype=torch.float32), truth, BRIEF)
+    trainer = ScdasfkTrainer(torch.tensor(features, dtype=torch.float32), truth, BRIEF)
     weights = [*trainer.denoiser.parameters(), *trainer.clusterer.parameters()]
     before = [weight.clone() for weight in weights]
     trainer.train_round()

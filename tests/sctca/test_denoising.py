@@ -6,13 +6,13 @@ import torch
 
 from karyoflow.sctca import settings as presets
 from karyoflow.sctca import training
+from karyoflow.sctca.checkpoint import CheckpointFile
 from karyoflow.sctca.denoising import denoise_counts
 from karyoflow.sctca.holdout import Holdout
-from karyoflow.sctca.settings import VARIANTS, Settings, named_settings
-from karyoflow.stages.denoise import CheckpointFile
+from karyoflow.sctca.settings import VARIANTS, SctcaSettings, named_settings
 from tumours import TRUNK, Tumour
 
-QUICK = Settings(tokens=64, steps=30, batch=16)
+QUICK = SctcaSettings(tokens=64, steps=30, batch=16)
 FOCAL, RARE, PRIVATE = ("3", 10, 10.3, 4), ("6", 15, 30, 3), ("5", 10, 25, 1)
 
 

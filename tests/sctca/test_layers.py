@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 from karyoflow.sctca.layers import TransformerBlock
 from karyoflow.sctca.network import PublishedNetwork
-from karyoflow.sctca.settings import Settings, named_settings
+from karyoflow.sctca.settings import SctcaSettings, named_settings
 
 contig_sizes = st.lists(st.integers(1, 40), min_size=2, max_size=4)
 
@@ -15,7 +15,7 @@ contig_sizes = st.lists(st.integers(1, 40), min_size=2, max_size=4)
 @given(contig_sizes, st.integers(2, 9))
 def test_no_convolution_or_window_blends_two_chromosomes(sizes, tau):
     contig = np.repeat(np.arange(len(sizes)), sizes)
-    network = PublishedNetwork(contig, 1.0, Settings(tau=tau))
+    network = PublishedNetwork(contig, 1.0, SctcaSettings(tau=tau))
     for block in network.modules():
         if isinstance(block, TransformerBlock):
             block.stepwise_attention = torch.zeros_like  # the one part that is meant to span the genome
@@ -41,7 +41,7 @@ def test_the_paper_preset_has_the_published_sizes():
 
 
 def test_the_tobit_loss_is_the_censored_normal_and_passes_gradient_through_zeros():
-    network = PublishedNetwork(np.zeros(2, int), 1.0, Settings(loss="tobit"))
+    network = PublishedNetwork(np.zeros(2, int), 1.0, SctcaSettings(loss="tobit"))
     mean = torch.tensor([[2.0], [2.0]], requires_grad=True)
     loss = network.loss(mean, torch.tensor(1.5), torch.tensor([[3.0], [0.0]]), torch.ones(2, 1))
     censored = [-norm.logpdf(3, 2, 1.5) - np.log(2 * np.pi) / 2, -norm.logcdf(0, 2, 1.5)]

@@ -2,19 +2,19 @@ import numpy as np
 import pysam
 import pytest
 
-from karyoflow.simulate.counts import Event, draw_bins, draw_counts, plant
+from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
 from karyoflow.simulate.sequences import write_alignments, write_genome
 
 
 @pytest.fixture
 def bins():
     bins = draw_bins({"chr2": 410_000, "chr1": 200_000}, 20_000, np.random.default_rng(0))
-    bins.loc[3, "gc"] = np.nan
+    bins.gc[3] = np.nan
     return bins
 
 
 def test_counts_follow_copies_depth_and_gaps(bins):
-    copies = plant(bins, [Event("chr1", 0, 200_000, 4), Event("chr1", 0, 40_000, 0)])
+    copies = plant(bins, [PlantedEvent("chr1", 0, 200_000, 4), PlantedEvent("chr1", 0, 40_000, 0)])
     counts = draw_counts(np.tile(copies, (200, 1)), bins, 50, np.random.default_rng(0))
     assert counts.mean() == pytest.approx(50, rel=0.01)
     assert counts[:, copies == 4].mean() / counts[:, 4:20].mean() == pytest.approx(2, rel=0.15)
@@ -25,17 +25,17 @@ def test_the_genome_has_the_gc_of_its_bins(bins, tmp_path):
     write_genome(tmp_path / "genome.fa", bins, np.random.default_rng(0))
     with pysam.FastaFile(str(tmp_path / "genome.fa")) as fasta:
         assert fasta.lengths == [410_000, 200_000]
-        bases = [fasta.fetch(row.chrom, row.start, row.end) for row in bins.itertuples()]
+        bases = [fasta.fetch(region=region) for region in bins.table().index]
     assert set(bases.pop(3)) == {"N"}
     gc = [(text.count("G") + text.count("C")) / len(text) for text in bases]
-    assert gc == pytest.approx(list(bins["gc"].dropna()), abs=0.02)
+    assert gc == pytest.approx(np.delete(bins.gc, 3), abs=0.02)
 
 
 def test_samtools_counts_what_was_planted(bins, tmp_path):
     rng, bam = np.random.default_rng(0), tmp_path / "cell.bam"
     counts = rng.poisson(5, len(bins))
     write_alignments(bam, bins, counts, rng)
-    regions = [f"{row.chrom}:{row.start + 1}-{row.end}" for row in bins.itertuples()]
+    regions = bins.table().index
     kept = [int(pysam.view("-c", "-q", "20", "-F", "0xF84", str(bam), region)) for region in regions]
     assert kept == counts.tolist()
     assert int(pysam.view("-c", str(bam))) > 1.1 * counts.sum()

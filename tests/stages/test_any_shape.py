@@ -28,7 +28,7 @@ def test_every_passing_cell_is_called(
     tumour = Tumour(0, chromosomes, bins * bin_size, bin_size).add("normal", cells // 3, depth=depth)
     tumour.add("changed", cells - cells // 3, [("1", 0, bins * bin_size / 3e6, copies)], depth=depth)
     if not with_gc:
-        tumour.bins["gc"] = np.nan
+        tumour.bins.gc[:] = np.nan
     folder = tmp_path_factory.mktemp("shape")
     assume(tumour.coverage(folder).counts.size)
     with patch.dict(PRESETS, default=replace(PRESETS["default"], steps=2)):

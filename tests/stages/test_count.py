@@ -16,17 +16,17 @@ from alignment_files import (
     write_reads,
     write_sheet,
 )
-from karyoflow.counting import barcodes
 from karyoflow.errors import InputError
-from karyoflow.io.alignments import read_header
-from karyoflow.io.bins import read_bins
-from karyoflow.io.counts import Counts
-from karyoflow.io.plan import Batch
 from karyoflow.options import Options
+from karyoflow.reads import barcodes
+from karyoflow.reads.bam.alignments import read_header
 from karyoflow.stages.assemble import assemble
 from karyoflow.stages.bins import bins
 from karyoflow.stages.count import count
 from karyoflow.stages.plan import plan
+from karyoflow.store.bins import read_bins
+from karyoflow.store.counts import Counts
+from karyoflow.store.plan import Batch
 
 
 def count_cell(path, folder, **settings):
@@ -42,7 +42,7 @@ def test_a_read_on_a_boundary_counts_in_the_bin_that_starts_there(tmp_path):
     reads = [Read("chr1", 999), Read("chr1", 1_000), Read("chr1", 1_000, 16), Read("chrX", 9_000)]
     counts, genome = count_cell(write_reads(tmp_path / "a.bam", reads), tmp_path)
     assert (counts[:2].tolist(), counts[-1], counts.sum()) == ([1, 2], 1, 4)
-    assert (genome.start[-1], genome.end[-1]) == (9_000, 9_001)
+    assert (genome.start[-1], genome.end[-1]) == (9_001, 9_001)
 
 
 def test_pairs_count_like_their_single_reads(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from alignment_files import CONTIGS, random_reads, write_reads, write_sheet
 from karyoflow import limits
 from karyoflow.errors import InputError
-from karyoflow.io.sheet import read_barcodes
+from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.options import Options
 from karyoflow.stages.plan import plan
 

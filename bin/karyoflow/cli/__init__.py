@@ -10,7 +10,7 @@ import click
 from karyoflow import __version__
 from karyoflow.environment import ensure_home, log_to_stderr
 from karyoflow.errors import KaryoflowError, describe
-from karyoflow.options import STEPS
+from karyoflow.steps import STEPS
 
 # The module of each command. Commands import libraries only when they run, so that --help is instant.
 COMMANDS = {

@@ -26,7 +26,7 @@ def evaluate(result: Path, truth: Path) -> None:
 
     Figures of a stage that did not run are left out.
     """
-    from karyoflow.evaluate import evaluate
+    from karyoflow.simulate.evaluate import evaluate
 
     figures = evaluate(result, truth)
     click.echo(json.dumps({k: None if isnan(v) else round(v, 4) for k, v in figures.items()}, indent=2))

@@ -33,7 +33,7 @@ def plot(
     if out.suffix.lower() not in SUFFIXES:
         raise click.BadParameter(f"{out.name} must end in one of {', '.join(SUFFIXES)}.", param_hint="--out")
     from karyoflow import api
-    from karyoflow.io.atomic import atomic
+    from karyoflow.store.atomic import atomic
 
     figure = api.plot(result, region=region, gene=gene, clone=clones, cell=cells)
     with atomic(out) as draft:

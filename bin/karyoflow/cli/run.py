@@ -7,7 +7,8 @@ import click
 
 from karyoflow.cli.parameters import FOLDER, with_options
 from karyoflow.errors import KaryoflowError
-from karyoflow.options import STEPS, Options
+from karyoflow.options import Options
+from karyoflow.steps import STEPS
 
 
 def run_and_tell(input: Path, outdir: Path, options: Options) -> None:

@@ -61,7 +61,7 @@ def plan(
 @with_options("bins")
 def bins(alignments: Path, spare: Path | None, out: Path, options: Options) -> None:
     """Bin the genome of a BAM or CRAM, with GC, mappability and mask."""
-    from karyoflow.io.alignments import read_header
+    from karyoflow.reads.bam.alignments import read_header
     from karyoflow.stages.bins import bins
 
     if spare:
@@ -116,8 +116,8 @@ def assemble(
     options: Options,
 ) -> None:
     """Build one sample's matrix and judge its cells."""
-    from karyoflow.io.parts import Parts
     from karyoflow.stages.assemble import assemble
+    from karyoflow.store.parts import Parts
 
     with planned(plan, "samples", sample, staged) as description:
         assemble(description, bins_file, counts, out, options, staged=staged or None)

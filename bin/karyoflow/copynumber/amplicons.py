@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from karyoflow.copynumber.departures import depth_scale
-from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.profiles import Profiles
-from karyoflow.qc.coverage import TINY, Sums
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.segment.departures import depth_scale
+from karyoflow.segment.paths import rate
 
 AMPLIFIED = 2  # more than this many times the ploidy
 MAX_AMPLICON_BP = 10_000_000

@@ -9,7 +9,7 @@ import numpy as np
 
 from karyoflow.copynumber import doublets
 from karyoflow.copynumber.amplicons import amplicon_dispersion, variable_amplicons
-from karyoflow.copynumber.departures import Cells
+from karyoflow.copynumber.departures import WindowedCells
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.merging import Limits, mixture, supported_clones
 from karyoflow.copynumber.profiles import Profiles
@@ -61,7 +61,7 @@ def assign(
     windows, counts = evidence.on_windows(profiles, SCORING_BP)
     segment = profiles.segments.at(windows.starts)
     variable = variable_amplicons(counts, labels, profiles, segment)
-    cells = Cells(
+    cells = WindowedCells(
         counts.discounted(amplicon_dispersion(profiles, variable)[segment]), segment, windows.opens_contig
     )
 

@@ -12,10 +12,10 @@ from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.merging import Limits
 from karyoflow.copynumber.ploidy import Scale
 from karyoflow.copynumber.search import Search
-from karyoflow.copynumber.splitting import renumbered
 from karyoflow.copynumber.tree import Node, branch_events, leaf
+from karyoflow.model.coverage import Coverage, Sums
 from karyoflow.progress import track
-from karyoflow.qc.coverage import Coverage, Sums
+from karyoflow.segment.grouping import renumbered
 
 LONERS_AT_ONCE = 16
 MAX_DOUBTFUL_DEPARTURE = 0.1  # of the genome; a torn nucleus loses whole chromosome territories

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from karyoflow.copynumber.breakpoints import min_event_bins
-from karyoflow.copynumber.departures import EVENT_COST, changed, depth_scale
+from karyoflow.copynumber.departures import changed
 from karyoflow.copynumber.events import Event
-from karyoflow.copynumber.paths import Choices, rate
-from karyoflow.qc.coverage import TINY, Sums
-from karyoflow.qc.grid import Grid
+from karyoflow.genome.bins import Bins
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.segment.breakpoints import min_event_bins
+from karyoflow.segment.departures import EVENT_COST, depth_scale
+from karyoflow.segment.paths import Choices, rate
 
 # The changes of copy number that are tried, from none to the loss of every copy. An event's is then measured.
 CHANGES = np.array([0, -1, 1, -2, 2, -3, 3, -6, 5, 8, 13, 22, 40, 80, 200, -9999])
@@ -29,7 +30,7 @@ class CellProfile:
 class Template:
     """A clone's states on bins, ready to be compared with each of its cells."""
 
-    def __init__(self, grid: Grid, states: np.ndarray, variable: np.ndarray) -> None:
+    def __init__(self, grid: Bins, states: np.ndarray, variable: np.ndarray) -> None:
         """`variable` marks the bins of amplicons in which each cell has a value of its own."""
         self.grid, self.states, self.variable = grid, states.astype(np.int32), variable
         self.rates = rate(states)
@@ -80,7 +81,7 @@ class Template:
 
 
 def detection_limit_bp(
-    per_copy: float, ploidy: float, cost: float, bias_variance: np.ndarray, grid: Grid
+    per_copy: float, ploidy: float, cost: float, bias_variance: np.ndarray, grid: Bins
 ) -> float:
     """The shortest gain of one copy that would be found half of the time. NaN if none would.
 

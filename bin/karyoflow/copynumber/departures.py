@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from karyoflow.copynumber.paths import Choices, rate
-from karyoflow.qc.coverage import TINY, Sums
-from karyoflow.qc.grid import changes
+from karyoflow.genome.bins import changes
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.segment.departures import EVENT_COST, depth_scale
+from karyoflow.segment.paths import Choices, rate
 
-EVENT_COST = 20.0  # log-likelihood of a private event; chance gives one to fewer than 1 cell in 1,000
 MAX_DEPARTURE, FEW_EVENTS = 0.25, 3  # a cell that needs more of both is not of the clone
-CHUNKS = 32  # stretches of the genome whose typical level gives a cell's depth
 
 COARSE_CHANGES = np.array([0, -1, 1, -2, 2, 20, -9999])  # enough to score a cell by
 
@@ -18,16 +17,6 @@ COARSE_CHANGES = np.array([0, -1, 1, -2, 2, 20, -9999])  # enough to score a cel
 def changed(base: np.ndarray, change: np.ndarray | int) -> np.ndarray:
     """States after a change."""
     return np.maximum(base + change, 0)
-
-
-def depth_scale(cells: Sums) -> np.ndarray:
-    """Observed over expected along the last axis, unmoved by events in a minority of the genome."""
-    length = cells.observed.shape[-1]
-    chunks = cells.merge(np.unique(np.arange(CHUNKS) * length // CHUNKS))
-    usual = chunks.expecting(np.median(chunks.ratio, axis=-1, keepdims=True) + TINY)
-    typical = np.abs(usual.ratio - 1) <= 0.05 + 3 / np.sqrt(usual.expected + TINY)
-    weight = typical + TINY
-    return (chunks.observed * weight).sum(-1) / ((chunks.expected * weight).sum(-1) + TINY) + TINY
 
 
 @dataclass(frozen=True)
@@ -45,7 +34,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Cells:
+class WindowedCells:
     """Poisson-like counts of cells on windows that divide the clones' segments."""
 
     counts: Sums  # (cells, windows)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import xlogy
 
-from karyoflow.copynumber.departures import Cells
-from karyoflow.copynumber.paths import rate
+from karyoflow.copynumber.departures import WindowedCells
 from karyoflow.copynumber.profiles import Profiles
-from karyoflow.qc.coverage import TINY, Sums
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.segment.paths import rate
 
 MIN_DOUBLET_SCORE = 25.0  # log odds; more than one private event could account for
 MAX_DOUBLET_DEPARTURE = 0.1  # the sum must fit, not merely fit less badly
@@ -58,7 +58,9 @@ def deviance(counts: Sums, states: np.ndarray) -> np.ndarray:
     return 2 * (xlogy(observed, counts.ratio).sum(1, keepdims=True) - fitted)
 
 
-def doublet_fits(cells: Cells, profiles: Profiles, single_score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def doublet_fits(
+    cells: WindowedCells, profiles: Profiles, single_score: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's log odds of being two nuclei rather than one, and the ploidy of its likeliest two.
 
     A normal cell may be one of them, or the only one, even if the sample has no such clone.

@@ -5,18 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from karyoflow.copynumber.bias import WAVE_MARGIN
-from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.profiles import Profiles
-from karyoflow.copynumber.segments import Segments
-from karyoflow.qc import gc, noise
-from karyoflow.qc.cells import without_shared_bias
-from karyoflow.qc.coverage import TINY, Coverage, Sums
-from karyoflow.qc.grid import Grid
+from karyoflow.genome.bins import Bins
+from karyoflow.genome.segments import Segments
+from karyoflow.model import gc
+from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.model.dispersion import cell_dispersions
+from karyoflow.segment.paths import rate
 
-WAVE_BP = 4_000_000  # a cell's own waves are as strong at this scale as at any
 MAX_WITNESSES = 40
-MIN_WINDOWS = 100  # enough to measure them
 
 
 @dataclass(frozen=True)
@@ -28,18 +25,10 @@ class Evidence:
     @classmethod
     def measure(cls, coverage: Coverage, reference: np.ndarray) -> Self:
         """`reference` marks the cells that show the sample's shared bias."""
-        grid, unbiased = coverage.grid, without_shared_bias(coverage, reference)
-        fine = np.maximum(noise.bin_dispersion(unbiased), 1)
-        starts = grid.windows(max(1, min(grid.bins_in(WAVE_BP), len(grid) // MIN_WINDOWS)))
-        broad = noise.window_dispersion(unbiased.by_window(starts), grid.opens_contig[starts])
-        return cls(
-            coverage,
-            fine.astype(np.float32),
-            (fine + WAVE_MARGIN * (broad - fine).clip(0)).astype(np.float32),
-        )
+        return cls(coverage, *cell_dispersions(coverage, reference))
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> Bins:
         return self.coverage.grid
 
     def pooled(self, labels: np.ndarray) -> Sums:

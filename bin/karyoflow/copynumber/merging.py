@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.special import logsumexp
 
-from karyoflow.copynumber.breakpoints import min_event_bins
 from karyoflow.copynumber.profiles import Profiles
+from karyoflow.segment.breakpoints import min_event_bins
 
 CLONE_COST = 10.0  # log-likelihood of a further clone ...
 EVENT_COST = 8.0  # ... and of each event that sets it apart, since its own cells chose them

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from karyoflow.copynumber.paths import fit_levels
-from karyoflow.copynumber.segments import Segments
-from karyoflow.qc.coverage import TINY, Coverage, Sums, weighted_median
+from karyoflow.genome.segments import Segments
+from karyoflow.model.coverage import TINY, Coverage, Sums, weighted_median
+from karyoflow.segment.paths import fit_levels
 
 SCALES = np.exp(np.arange(np.log(1.3), np.log(8), 0.004))  # copies at the profile's mean level
 MAX_STATE = 12  # higher states lie too close together to say anything about the scale

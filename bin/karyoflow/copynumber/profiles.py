@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from karyoflow.copynumber import normal
-from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
-from karyoflow.copynumber.breakpoints import segment_groups
-from karyoflow.copynumber.paths import rate
 from karyoflow.copynumber.ploidy import DIPLOID, Scale, find_scale
-from karyoflow.copynumber.segments import Segments
 from karyoflow.copynumber.states import call_states
-from karyoflow.qc.coverage import TINY, Coverage, Sums
+from karyoflow.genome.segments import Segments
+from karyoflow.model.bias import BiasPrior, bias_within, shrunken_ratio
+from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.segment import normal
+from karyoflow.segment.breakpoints import segment_groups
+from karyoflow.segment.paths import rate
 
 MIN_MIXTURE = 0.1  # copies
 MIXTURE_SD = 0.06  # a tumour clone's level is off by this much where only some of its cells have an event

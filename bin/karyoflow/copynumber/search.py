@@ -9,8 +9,8 @@ from karyoflow.copynumber.assignment import Clones, assign
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.merging import Limits
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
-from karyoflow.copynumber.splitting import renumbered, split_groups
 from karyoflow.progress import log
+from karyoflow.segment.grouping import renumbered, split_groups
 
 SPLITTING_BP = 300_000  # the shortest stretch searched for an event that divides a clone
 SETTLED = 0.01  # the share of the cells that may still move

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from karyoflow.copynumber.paths import rate
-from karyoflow.qc.coverage import Sums
+from karyoflow.model.coverage import Sums
+from karyoflow.segment.paths import rate
 
 BREAKPOINT_COST = 7.0  # log-likelihood of a step that the relative does not have
 UNDOING_COST = 3.0  # of passing over, or resizing, one of the relative's steps, whose place is already known

@@ -9,19 +9,15 @@ import pandas as pd
 from karyoflow.copynumber.amplicons import AMPLIFIED
 from karyoflow.copynumber.calling import Calls
 from karyoflow.copynumber.cells import detection_limit_bp
-from karyoflow.copynumber.departures import EVENT_COST
 from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.ploidy import SAME_PLOIDY
 from karyoflow.copynumber.profiles import Profiles
-from karyoflow.copynumber.segments import Segments
 from karyoflow.copynumber.states import BREAKPOINT_COST
 from karyoflow.copynumber.tree import branch_events, build_tree
-from karyoflow.qc.grid import FOCAL_BP, Grid
-
-EVENT_COLUMNS = {
-    "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int, "focal": bool,
-    "confidence": float, "branch": str, "clones": str, "cell": str, "cells": int,
-}  # fmt: skip
+from karyoflow.genome.bins import Bins
+from karyoflow.genome.segments import FOCAL_BP, Segments
+from karyoflow.segment.departures import EVENT_COST
+from karyoflow.store.schema import EVENT_COLUMNS, SCHEMA
 
 
 def clone_names(n_clones: int) -> list[str]:
@@ -30,7 +26,7 @@ def clone_names(n_clones: int) -> list[str]:
     return [next(names) for _ in range(n_clones)]
 
 
-def span_bp(event: Event, grid: Grid) -> int:
+def span_bp(event: Event, grid: Bins) -> int:
     return int(grid.end[event.last - 1] - grid.start[event.first]) + 1
 
 
@@ -112,7 +108,7 @@ def cell_detection_limit(calls: Calls, passed: np.ndarray) -> float:
     )
 
 
-def event_row(event: Event, ploidy: float, grid: Grid) -> dict[str, object]:
+def event_row(event: Event, ploidy: float, grid: Bins) -> dict[str, object]:
     if event.change > 0:
         kind = (
             "amplification" if event.change > 1 and event.copy_number > AMPLIFIED * max(ploidy, 2) else "gain"
@@ -157,6 +153,6 @@ def tree_and_event_tables(
         ploidy = profiles.ploidy[calls.clones.best[cell]]
         events += [event_row(event, ploidy, profiles.segments.grid) | carrier for event in profile.events]
 
-    table = pd.DataFrame(events, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)
-    table.insert(0, "event", pd.Series([f"E{number + 1}" for number in table.index], dtype=object))
-    return pd.DataFrame(nodes, columns=["node", "parent", "events", "doubled"]), table
+    numbered = [{"event": f"E{number}"} | event for number, event in enumerate(events, 1)]
+    table = pd.DataFrame(numbered, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)
+    return pd.DataFrame(nodes, columns=SCHEMA["uns"]["tree"].fields), table

@@ -11,7 +11,7 @@ from karyoflow.copynumber.events import Event, intervals
 from karyoflow.copynumber.ploidy import MAX_UNDOUBLED
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.states import BREAKPOINT_COST, log_likelihood
-from karyoflow.qc.coverage import weighted_median
+from karyoflow.model.coverage import weighted_median
 
 TIE_BREAK = 0.01  # of a breakpoint per copy changed: among equals, the fewest copies, and the latest
 

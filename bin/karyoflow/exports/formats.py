@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from karyoflow.exports.text import write_table
-from karyoflow.io.atomic import atomic
 from karyoflow.readout.sample import Sample
-from karyoflow.readout.tree import Node
+from karyoflow.readout.tree import Clade
+from karyoflow.store.atomic import atomic
 
 MEDICC2_MAX_COPIES = 8  # the size of its alphabet
 MEDICC2_ROOT = "diploid"  # its default --normal-name
@@ -58,10 +58,10 @@ def write_medicc2(sample: Sample, path: Path) -> None:
     write_table(pd.concat(profiles), path)
 
 
-def write_newick(root: Node, path: Path) -> None:
+def write_newick(root: Clade, path: Path) -> None:
     """A branch's length is its number of events."""
 
-    def describe(node: Node) -> str:
+    def describe(node: Clade) -> str:
         branches = ",".join(f"{describe(child)}:{child.events}" for child in node.children)
         return f"({branches}){node.name}" if branches else node.name
 

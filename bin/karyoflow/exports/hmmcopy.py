@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from isal import igzip
 
 from karyoflow.exports.text import inert
-from karyoflow.readout.grid import Grid, ratio
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.windows import Windows, ratio
 
 HEADER = igzip.compress(b"chr,start,end,reads,gc,map,copy,state,cell_id\n", mtime=0)
 DECIMALS = 3
@@ -21,11 +21,11 @@ class HmmcopyTable:
     """
 
     def __init__(self, sample: Sample, bin_size: int) -> None:
-        self.grid = Grid(sample.var, bin_size if bin_size > sample.bin_size else 1)
+        self.grid = Windows(sample, bin_size if bin_size > sample.bin_size else 1)
         self.curve, self.strata = sample.expectation.curve, self.grid.strata(sample.expectation)
         tracks = {name: self.grid.mean(sample.var[name].to_numpy(float)) for name in ("gc", "map")}
         self.tracks = _csv_rows(pd.DataFrame(tracks).round(DECIMALS))
-        self.places = _csv_rows(self.grid.windows)
+        self.places = _csv_rows(self.grid.table)
         self.names = _csv_rows(sample.obs.index.map(inert).to_frame(), ending="\n")
 
     def encode(self, rows: slice, counts: np.ndarray, state: np.ndarray) -> bytes:

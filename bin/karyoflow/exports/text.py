@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from karyoflow.io.atomic import atomic
+from karyoflow.store.atomic import atomic
 
 # A spreadsheet evaluates a field that begins with one of these, unless it is a plain number or a lone sign.
 FORMULA = re.compile(r"(?![+-]?\d*\.?\d*\Z)\s*[=+\-@]")

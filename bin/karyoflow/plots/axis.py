@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from karyoflow.errors import InputError
-from karyoflow.readout.grid import Grid
+from karyoflow.genome.contigs import short_name
 from karyoflow.readout.regions import Region, whole_chromosome
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.windows import Windows
 
 LABEL_WIDTH = 0.0092  # the share of the axis that one character of a chromosome's name takes
 
@@ -21,7 +22,7 @@ class GenomeAxis:
     def __init__(self, sample: Sample, region: Region | None = None) -> None:
         if region is None and len(sample.chromosomes) == 1:
             region = whole_chromosome(sample, sample.chromosomes[0])
-        self.region, self.var = region, sample.var
+        self.region, self.sample = region, sample
         if region is None:
             self.lengths = sample.var.groupby("chr", observed=True, sort=False)["end"].max()
             self.offsets = dict(self.lengths.cumsum() - self.lengths)
@@ -36,22 +37,22 @@ class GenomeAxis:
         self.bin_size = sample.bin_size
 
     @cached_property
-    def bins(self) -> Grid:
-        return Grid(self.var, span=self.span)
+    def bins(self) -> Windows:
+        return Windows(self.sample, span=self.span)
 
-    def grid(self, windows: float) -> Grid:
+    def grid(self, windows: float) -> Windows:
         """At most about that many windows, each a whole number of bins."""
         bins = int(np.ceil(self.length / max(windows, 1) / self.bin_size))
-        return Grid(self.var, bins * self.bin_size, self.span) if bins > 1 else self.bins
+        return Windows(self.sample, bins * self.bin_size, self.span) if bins > 1 else self.bins
 
     def edges(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Where each row of a table with `chr`, `start` and `end` begins and ends on the axis."""
         offset = table["chr"].map(self.offsets).to_numpy(float)
         return offset + table["start"].to_numpy() - 1, offset + table["end"].to_numpy()
 
-    def columns(self, grid: Grid, pixels: int) -> np.ndarray:
+    def columns(self, grid: Windows, pixels: int) -> np.ndarray:
         """The window under each pixel; -1 in a gap."""
-        left, right = self.edges(grid.windows)
+        left, right = self.edges(grid.table)
         centres = self.limits[0] + (np.arange(pixels) + 0.5) * self.length / pixels
         window = left.searchsorted(centres, "right") - 1
         return np.where(centres < np.append(right, np.inf)[window], window, -1)
@@ -77,7 +78,7 @@ class GenomeAxis:
         """Position to name. A name that would collide moves to a second line, or is left out."""
         labels, taken = {}, {"": -np.inf, "\n": -np.inf}
         for chromosome, length in self.lengths.items():
-            name, centre = chromosome.removeprefix("chr"), self.offsets[chromosome] + length / 2
+            name, centre = short_name(chromosome), self.offsets[chromosome] + length / 2
             reach = (len(name) + 0.3) * LABEL_WIDTH * self.length / 2
             if free := [line for line, end in taken.items() if centre - reach >= end]:
                 labels[centre], taken[free[0]] = free[0] + name, centre + reach

@@ -25,24 +25,24 @@ from karyoflow.plots.style import (
 from karyoflow.plots.tree import draw_tree
 from karyoflow.readout.evidence import read_counts, read_denoised
 from karyoflow.readout.focal import gene_label, strongest_focal
-from karyoflow.readout.grid import Grid
 from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tree import clone_tree
+from karyoflow.readout.windows import Windows
 
 COLUMNS = 1200  # the pixels across a heatmap
 WINDOW_FRAGMENTS = 150  # counting noise is then 8%, which keeps neighbouring copy numbers apart
 MAX_LIBRARY_KEYS = 8  # more do not fit in the legend
 
 
-def measuring_grid(sample: Sample, axis: GenomeAxis) -> Grid:
+def measuring_grid(sample: Sample, axis: GenomeAxis) -> Windows:
     """Windows as fine as the depth of a typical cell allows."""
     share = len(sample.var.iloc[axis.span]) / len(sample.var)
     return axis.grid(np.clip(sample.typical("fragments") * share / WINDOW_FRAGMENTS, COLUMNS / 10, COLUMNS))
 
 
 @styled
-def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Grid, copies: np.ndarray) -> Canvas:
+def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Windows, copies: np.ndarray) -> Canvas:
     """Integer calls or measured copy number, (cells, windows), beside the tree and each cell's quality."""
     called = copies.dtype.kind == "i"
     groups = [group for group in cell_groups(sample) if not called or (copies[group.cells] >= 0).any()]

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.style import DPI, FAINT, INK, WIDTH, Canvas, clone_colours, styled
 from karyoflow.readout.evidence import Profile
-from karyoflow.readout.grid import ratio
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.windows import ratio
 
 MAX_DOTS = 4000
 MIN_DOTS = 150  # a close-up keeps every bin, however few its fragments
@@ -60,12 +60,12 @@ def _dots(axis: GenomeAxis, profile: Profile) -> tuple[np.ndarray, np.ndarray]:
     """Positions and measured copy numbers, in windows as fine as the depth allows."""
     grid = axis.grid(np.clip(profile.counts.sum() / DOT_FRAGMENTS, MIN_DOTS, MAX_DOTS))
     measured = ratio(grid.sum(profile.counts), grid.sum(profile.per_copy))
-    return np.mean(axis.edges(grid.windows), axis=0), measured
+    return np.mean(axis.edges(grid.table), axis=0), measured
 
 
 def _draw_calls(ax: Axes, axis: GenomeAxis, state: np.ndarray, top: float) -> None:
     """Every run of calls, broken at visible gaps. One too short to see is a dot, one too high a flag."""
-    state, (left, right) = state[axis.bins.usable], axis.edges(axis.bins.windows)
+    state, (left, right) = state[axis.bins.usable], axis.edges(axis.bins.table)
     visible = axis.length / 500
     opens = (np.diff(state, prepend=-2) != 0) | (left - np.roll(right, 1) > visible)
     runs = np.array([state[opens], left[opens], right[np.roll(opens, -1)]])

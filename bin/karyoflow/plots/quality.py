@@ -10,6 +10,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from natsort import natsorted
 
+from karyoflow.model.expectation import GC_GRID
 from karyoflow.plots.style import (
     FAINT,
     FATE_COLOURS,
@@ -20,7 +21,6 @@ from karyoflow.plots.style import (
     short_number,
     styled,
 )
-from karyoflow.qc.expectation import GC_GRID
 from karyoflow.readout.sample import FAILED, PASSED, Sample
 
 METRICS = {

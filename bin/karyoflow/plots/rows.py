@@ -8,9 +8,9 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.style import FATE_COLOURS, INK, MUTED, clone_colours, copy_colours
-from karyoflow.readout.grid import Grid
 from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
 from karyoflow.readout.tree import clone_tree
+from karyoflow.readout.windows import Windows
 
 SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED, FAILED: FATE_COLOURS[FAILED]}  # unlike any clone
 MIN_BAND_PIXELS = 22  # a line of text, so that a rare clone is seen and can be named
@@ -58,7 +58,7 @@ class Rows:
         bands = zip(groups, np.diff(self.borders), strict=True)
         self.cells = np.concatenate([_band(group, values, height) for group, height in bands])
 
-    def paint(self, ax: Axes, values: np.ndarray, axis: GenomeAxis, grid: Grid, pixels: int) -> None:
+    def paint(self, ax: Axes, values: np.ndarray, axis: GenomeAxis, grid: Windows, pixels: int) -> None:
         """Draw copy numbers, (cells, windows), `pixels` wide."""
         shown = np.column_stack([values[self.cells], np.full(len(self.cells), -1)])
         self.show(ax, copy_colours(shown)[:, axis.columns(grid, pixels)], axis.limits)

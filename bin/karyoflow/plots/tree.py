@@ -4,17 +4,17 @@ from matplotlib.axes import Axes
 
 from karyoflow.plots.rows import Rows
 from karyoflow.plots.style import INK, STATE_COLOURS
-from karyoflow.readout.tree import Node
+from karyoflow.readout.tree import Clade
 
 MIN_LABELLED_BRANCH = 0.11  # of the tree's depth; a shorter one has no room for its number
 
 
-def draw_tree(ax: Axes, root: Node, rows: Rows) -> None:
+def draw_tree(ax: Axes, root: Clade, rows: Rows) -> None:
     """Leaves line up with their bands. Numbers count a branch's events, and a diamond marks a doubling."""
     bands = {group.name: centre for group, centre in zip(rows.groups, rows.centres, strict=True)}
-    branches: list[tuple[Node, float, float, float]] = []  # the node it leads to, left, right, y
+    branches: list[tuple[Clade, float, float, float]] = []  # the node it leads to, left, right, y
 
-    def place(node: Node) -> tuple[float, float]:
+    def place(node: Clade) -> tuple[float, float]:
         tips = [(child, *place(child)) for child in node.children if bands.keys() & child.leaves()]
         if not tips:
             return 0, bands.get(node.name, 0)

@@ -1,1 +1,1 @@
-"""Which bins can be read, what each cell should yield in them, and which libraries failed."""
+"""Which bins can be read, and which cells failed."""

@@ -8,12 +8,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from karyoflow.errors import InputError
+from karyoflow.genome.bins import Bins
+from karyoflow.model.coverage import Coverage
+from karyoflow.model.expectation import GC_GRID, Expectation, gc_strata
+from karyoflow.model.gc import local_curves
 from karyoflow.qc.cells import judge_cells
-from karyoflow.qc.coverage import Coverage
-from karyoflow.qc.expectation import GC_GRID, Expectation, gc_strata
-from karyoflow.qc.gc import local_curves
-from karyoflow.qc.grid import Grid
-from karyoflow.qc.mask import bin_weights, uncovered
+from karyoflow.qc.mask import mask_bins
 
 AMPLIFIED = 3  # times the usual depth; such bins would outvote the rest in a GC curve
 
@@ -26,21 +26,24 @@ class Assessment:
     uns: dict[str, Any]
 
 
-def assess(counts: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame, threads: int = 1) -> Assessment:
-    """Extend a sample's cell and bin tables with what its `counts`, (cells, bins), show."""
-    weight = bin_weights(var)
+def assess(
+    counts: np.ndarray, obs: pd.DataFrame, bins: Bins, placements: np.ndarray | None = None, threads: int = 1
+) -> Assessment:
+    """A sample's tables of cells and bins, with what its `counts`, (cells, bins), show.
+
+    `placements`, (bins, 2), has the reads of good and of low MAPQ, if they were seen.
+    """
+    reason, weight = mask_bins(bins, counts, placements)
     if not weight.any():
-        raise InputError(f"All {len(var):,} bins are masked. Check --gc, --mappability and --blacklist.")
-    holes = uncovered(counts, var, weight, mapq_seen="reads_low_mapq" in obs)
-    if weight[~holes].any():  # or the sample is empty, which its cells' QC will say
-        weight[holes] = 0
+        raise InputError(f"All {len(bins):,} bins are masked. Check --gc, --mappability and --blacklist.")
+    var = bins.table()
     readable = weight > 0
 
-    gc = var["gc"].to_numpy(float)[readable]
+    gc = bins.gc[readable]
     flat = Expectation(
         np.ones((len(obs), len(GC_GRID)), np.float32), gc_strata(gc), weight[readable].astype("f")
     )
-    coverage = Coverage(counts.compress(readable, axis=1), flat, Grid.of(var[readable]))
+    coverage = Coverage(counts.compress(readable, axis=1), flat, Bins.of(var[readable]))
     density = coverage.counts.sum(0, dtype=float) / flat.weight
     with threadpool_limits(threads):
         curves = local_curves(coverage, trusted=density <= AMPLIFIED * max(np.median(density), 5))
@@ -48,7 +51,9 @@ def assess(counts: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame, threads: in
 
     return Assessment(
         obs=obs.assign(**quality.metrics.set_axis(obs.index)),
-        var=var.assign(masked=~readable, weight=weight.astype(np.float32)),
+        var=var.assign(
+            masked=~readable, mask_reason=pd.Categorical(reason), weight=weight.astype(np.float32)
+        ),
         obsm={"gc_curve": curves},
         uns={"qc_thresholds": quality.thresholds},
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from karyoflow.qc import noise
-from karyoflow.qc.coverage import TINY, Coverage, Sums
-from karyoflow.qc.grid import Grid
-
-TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
+from karyoflow.genome.bins import Bins
+from karyoflow.model import noise
+from karyoflow.model.bias import without_shared_bias
+from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.store.schema import NOISY, REPLICATING, TOO_FEW
 
 MIN_DEPTH_SHARE = 0.1  # of a typical cell; good libraries of one run span about tenfold
 MIN_FRAGMENTS_PER_MB = 5  # below this not even the loss of a chromosome arm is certain
@@ -44,7 +44,7 @@ def excess_variance(windows: Sums, opens_contig: np.ndarray, counting: np.ndarra
     return np.array([excess, error]) / (windows.expected.mean(1) + TINY)
 
 
-def counting_dispersion(dispersion: np.ndarray, judged: np.ndarray, grid: Grid) -> np.ndarray:
+def counting_dispersion(dispersion: np.ndarray, judged: np.ndarray, grid: Bins) -> np.ndarray:
     """The dispersion in single bins that each cell is excused: its own, unless that stands out.
 
     In large bins a cell's own dispersion holds its waves too, and the sample's usual one is taken.
@@ -53,13 +53,6 @@ def counting_dispersion(dispersion: np.ndarray, judged: np.ndarray, grid: Grid) 
     spread = np.median(np.abs(np.log(dispersion[judged] / usual))) / noise.CHI2_MEDIAN**0.5
     speckled = np.log(dispersion / usual) > max(np.log(DISPERSION_FACTOR), DISPERSION_SPREADS * spread)
     return np.where(speckled | (grid.bin_bp > ROUGHNESS_BP / 5), usual, dispersion)
-
-
-def without_shared_bias(coverage: Coverage, reference: np.ndarray) -> Coverage:
-    """Expect of every bin what the `reference` cells show in it."""
-    pooled = coverage.by_group(np.where(reference, 0, -1))[0]
-    prior = 10 * (1 + pooled.expected.mean() / reference.sum())  # a few cells must not explain themselves
-    return coverage.reweighted((pooled.observed + prior / 2) / (pooled.expected + prior / 2))
 
 
 def timing_correlation(steps: np.ndarray, rough: np.ndarray, gc_steps: np.ndarray) -> np.ndarray:

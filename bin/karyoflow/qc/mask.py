@@ -1,68 +1,96 @@
-"""Bins whose counts say nothing about copy number."""
+"""Which bins say nothing about copy number, and why. Every mask is decided here."""
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from karyoflow.qc.coverage import TINY, sum_by_label, weighted_median
-from karyoflow.qc.grid import FOCAL_BP, Grid
+from karyoflow.genome.bins import Bins
+from karyoflow.genome.segments import FOCAL_BP
+from karyoflow.model.coverage import TINY, sum_by_label, weighted_median
 
-MIN_MAPPABILITY = 0.75  # of the genome's median, since tracks are made for different read lengths
-GC_BELOW, GC_ABOVE = 0.15, 0.25  # further from the median lie gaps and satellites, and no curve holds
-MIN_WIDTH = 0.1  # of a usual bin; the stub at the end of a contig
-UNCOVERED = 0.15  # of the usual depth: far below one copy even in a tetraploid
-EMPTY_CONTIG = 0.2  # of the usual depth: under one copy in a tetraploid, over the reads mismapped to a Y
-FEW_CELLS = 0.03
-TELLING_FRAGMENTS = 30  # this many must be expected before their absence means anything
-NEAR_GAP_BP = 1_000_000  # the repeats that flank a centromere or telomere reach about this far
-
-
-def bin_weights(var: pd.DataFrame) -> np.ndarray:
-    """Each bin's share of the fragments by width and mappability; 0 where the annotation rules it out."""
-    width = (var["end"] - var["start"] + 1).to_numpy(float)
-    weight = width / np.median(width)
-    usable = ~var["masked"].to_numpy(bool) & (weight >= MIN_WIDTH)
-    gc, mappability = var["gc"].to_numpy(float), var["map"].to_numpy(float)
-    if (gc > 0).any():
-        offset = gc - np.median(gc[gc > 0])
-        usable &= (offset > -GC_BELOW) & (offset < GC_ABOVE)
-    if (mappability > 0).any():
-        usable &= mappability >= MIN_MAPPABILITY * np.median(mappability[mappability > 0])
-        weight *= mappability
-    return np.where(usable, weight, 0)
+BLACKLISTED_BASES = 2_000  # An artefact this long can outweigh the true reads of a bin.
+BLACKLISTED_SHARE = 0.02  # Large bins dilute an artefact, and a genome at 1 Mb must keep most of them.
+LEAST_AMBIGUOUS = 3  # Fewer reads of low MAPQ can outnumber a bin's good ones by chance.
+MIN_MAPPABILITY = 0.75  # This is a share of the median, since tracks are made for different read lengths.
+GC_BELOW, GC_ABOVE = 0.15, 0.25  # Further from the median lie gaps and satellites, where no curve holds.
+MIN_WIDTH = 0.1  # A smaller share of a usual bin is the stub at the end of a contig.
+UNCOVERED = 0.15  # This share of the usual depth is far below one copy, even in a tetraploid.
+EMPTY_CONTIG = 0.2  # This share lies under one copy in a tetraploid, and over the reads mismapped to a Y.
+FEW_CELLS = 0.03  # A contig that a larger share of the cells has is sequenced.
+TELLING_FRAGMENTS = 30  # This many must be expected before their absence means anything.
+NEAR_GAP_BP = 1_000_000  # The repeats that flank a centromere or telomere reach about this far.
 
 
-def contig_levels(counts: np.ndarray, grid: Grid, weight: np.ndarray) -> np.ndarray:
+def mask_bins(bins: Bins, counts: np.ndarray, placements: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each bin's reason to be masked, or "", and its share of the fragments, which is 0 if it has a reason.
+
+    `counts` is (cells, bins). `placements`, (bins, 2), has the reads of good and of low MAPQ, if known.
+    """
+    masks = annotation_masks(bins)
+    if placements is not None:
+        unique, ambiguous = placements.T
+        masks["ambiguous reads"] = (ambiguous > unique) & (ambiguous >= LEAST_AMBIGUOUS)
+    weight = bins.width / np.median(bins.width) * (bins.mappability if (bins.mappability > 0).any() else 1)
+    weight[np.any(list(masks.values()), axis=0)] = 0
+
+    if weight.any():
+        holes = coverage_masks(bins, counts, weight, mapq_seen=placements is not None)
+        uncovered = np.any(list(holes.values()), axis=0)
+        if weight[~uncovered].any():  # Otherwise the sample is empty, which its cells' QC will say.
+            masks |= holes
+            weight[uncovered] = 0
+    return np.select(list(masks.values()), list(masks), ""), weight
+
+
+def annotation_masks(bins: Bins) -> dict[str, np.ndarray]:
+    """By reason, the bins that the genome, the tracks and the blacklist rule out."""
+    masks = {}
+    if (bins.gc > 0).any():
+        offset = bins.gc - np.median(bins.gc[bins.gc > 0])
+        masks["no sequence"] = np.isnan(bins.gc)
+        masks["extreme GC"] = (offset <= -GC_BELOW) | (offset >= GC_ABOVE)
+    too_many_listed = np.clip(BLACKLISTED_BASES, BLACKLISTED_SHARE * bins.width, bins.width / 2)
+    masks["blacklist"] = bins.blacklisted >= too_many_listed
+    if (bins.mappability > 0).any():
+        usual = np.median(bins.mappability[bins.mappability > 0])
+        masks["low mappability"] = ~(bins.mappability >= MIN_MAPPABILITY * usual)
+    masks["short bin"] = bins.width / np.median(bins.width) < MIN_WIDTH
+    return masks
+
+
+def contig_levels(bins: Bins, counts: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Each contig's depth against the usual one, in the few cells that have most of it.
 
     So a Y that the tumour has lost is still seen in the normal cells.
     """
-    fragments = sum_by_label(counts, np.where(weight > 0, grid.contig, -1), len(grid.names))
+    fragments = sum_by_label(counts, np.where(weight > 0, bins.contig, -1), len(bins.names))
     totals = fragments.sum(1)
-    density = fragments[totals >= np.median(totals)] / np.bincount(grid.contig, weight).clip(MIN_WIDTH)
+    density = fragments[totals >= np.median(totals)] / np.bincount(bins.contig, weight).clip(MIN_WIDTH)
     usual = weighted_median(density, fragments.sum(0))[:, None]
     return np.quantile(density / (usual + TINY), 1 - FEW_CELLS, axis=0)
 
 
-def uncovered(counts: np.ndarray, var: pd.DataFrame, weight: np.ndarray, mapq_seen: bool) -> np.ndarray:
-    """Bins that no cell covers and that cannot be trusted to be deleted.
+def coverage_masks(
+    bins: Bins, counts: np.ndarray, weight: np.ndarray, mapq_seen: bool
+) -> dict[str, np.ndarray]:
+    """By reason, the bins that no cell covers and that cannot be trusted to be deleted.
 
     A hole is left to be called as a homozygous deletion only where reads would have mapped: the
     mappability track says so, or the reads' MAPQ was seen and the hole is focal and away from any gap.
     """
-    grid, usable = Grid.of(var), weight > 0
-    empty_contig = (contig_levels(counts, grid, weight) < EMPTY_CONTIG)[grid.contig]
+    usable = weight > 0
+    empty_contig = (contig_levels(bins, counts, weight) < EMPTY_CONTIG)[bins.contig]
     sequenced = usable & ~empty_contig
-    if var["map"].notna().any() or not sequenced.any():
-        return empty_contig
+    if not np.isnan(bins.mappability).all() or not sequenced.any():
+        return {"empty contig": empty_contig}
 
     density = counts.sum(0, dtype=float) / np.where(usable, weight, np.inf)
-    on_contig = pd.Series(density).where(sequenced).groupby(grid.contig).transform("mean").to_numpy()
+    on_contig = pd.Series(density).where(sequenced).groupby(bins.contig).transform("mean").to_numpy()
     usual = max(np.median(density[sequenced]), density[sequenced].mean() / 2)
     span = int(np.ceil(TELLING_FRAGMENTS / usual)) | 1
     hole = maximum_filter1d(uniform_filter1d(density, span) < UNCOVERED * np.fmin(usual, on_contig), span)
     hole |= ~usable
-    runs = grid.runs(hole)
-    near_gap = maximum_filter1d(~usable | grid.opens_contig, 2 * grid.bins_in(NEAR_GAP_BP) + 1)
-    doubtful = (grid.lengths(runs) * grid.bin_bp > FOCAL_BP) | np.logical_or.reduceat(near_gap, runs)
-    return empty_contig | (hole & grid.spread(doubtful | (not mapq_seen), runs))
+    runs = bins.runs(hole)
+    near_gap = maximum_filter1d(~usable | bins.opens_contig, 2 * bins.bins_in(NEAR_GAP_BP) + 1)
+    doubtful = (bins.lengths(runs) * bins.bin_bp > FOCAL_BP) | np.logical_or.reduceat(near_gap, runs)
+    return {"empty contig": empty_contig, "no reads": hole & bins.spread(doubtful | (not mapq_seen), runs)}

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from karyoflow.io.chunks import cell_blocks
-from karyoflow.readout.grid import Grid, ratio
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.windows import Windows, ratio
+from karyoflow.store.chunks import cell_blocks
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,13 @@ class Profile:
     state: np.ndarray  # (bins,) the calls; -1 where there is none
 
 
-def read_counts(sample: Sample, grid: Grid) -> tuple[np.ndarray, dict[str, Profile]]:
+def read_counts(sample: Sample, grid: Windows) -> tuple[np.ndarray, dict[str, Profile]]:
     """In one pass: each cell's measured copy number, (cells, windows), and each clone's pooled profile."""
     expectation = sample.expectation.subset(bins=grid.span)
     strata = grid.strata(sample.expectation)
     members = {clone: sample.members(clone) for clone in sample.clones}
     pooled = {clone: np.zeros(len(expectation.weight), np.int64) for clone in members}
-    measured = np.empty((len(sample.obs), len(grid.windows)), np.float32)
+    measured = np.empty((len(sample.obs), len(grid.table)), np.float32)
     for rows in cell_blocks(len(sample.obs)):
         counts = sample.X[rows, grid.span]
         measured[rows] = ratio(grid.sum(counts), expectation.curve[rows] @ strata)
@@ -45,13 +45,13 @@ def read_counts(sample: Sample, grid: Grid) -> tuple[np.ndarray, dict[str, Profi
     return measured, profiles
 
 
-def read_states(sample: Sample, grid: Grid) -> np.ndarray:
+def read_states(sample: Sample, grid: Windows) -> np.ndarray:
     """Each cell's median call, (cells, windows)."""
     state = sample.layers["state"]
     return np.vstack([grid.median(state[rows, grid.span]) for rows in cell_blocks(len(sample.obs))])
 
 
-def read_denoised(sample: Sample, grid: Grid) -> np.ndarray:
+def read_denoised(sample: Sample, grid: Windows) -> np.ndarray:
     """scTCA's output times each cell's ploidy, (cells, windows)."""
     denoised = sample.layers["denoised"]
     means = np.vstack([grid.mean(denoised[rows, grid.span]) for rows in cell_blocks(len(sample.obs))])

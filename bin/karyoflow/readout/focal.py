@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from karyoflow.readout.regions import Region, bin_ranges
+from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import Sample
 
 MAX_SHOWN = 6
@@ -35,7 +35,7 @@ def strongest_focal(sample: Sample) -> list[Focal]:
     events = events[events["focal"]]
     shared = events[events["cell"] == ""]
     private = events[events["cell"] != ""].nlargest(MAX_SHOWN, "confidence")
-    spans = zip(shared.iterrows(), *bin_ranges(sample.var, shared), strict=True)
+    spans = zip(shared.iterrows(), *sample.bins.overlapping(shared), strict=True)
     found = [_in_best_clone(sample, event, first, stop) for (_, event), first, stop in spans if stop > first]
     candidates = [focal for focal in found if focal.strength > 0]
     candidates += [Focal(event, "", event["copy_number"], 0) for _, event in private.iterrows()]
@@ -54,7 +54,7 @@ def strongest_focal(sample: Sample) -> list[Focal]:
 
 
 def _in_best_clone(sample: Sample, event: pd.Series, first: int, stop: int) -> Focal:
-    contig = sample.var["chr"].array.codes
+    contig = sample.bins.contig
     sides = [np.arange(max(first - SIDE_BINS, 0), first), np.arange(stop, min(stop + SIDE_BINS, len(contig)))]
     sides = [bins[contig[bins] == contig[first]] for bins in sides]
     options = []

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from karyoflow.errors import InputError
+from karyoflow.genome.contigs import match_contigs
 from karyoflow.readout.sample import Sample
 
 UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
@@ -51,8 +52,7 @@ def whole_chromosome(sample: Sample, chromosome: str) -> Region:
 def parse_region(sample: Sample, text: str) -> Region:
     """Read `chr8`, `8:127,000,000-129,000,000` or `chr8:127M-129M`."""
     name, colon, positions = text.strip().partition(":")
-    known = {chromosome.lower().removeprefix("chr"): chromosome for chromosome in sample.chromosomes}
-    chromosome = known.get(name.lower().removeprefix("chr"))
+    chromosome = match_contigs([name], sample.chromosomes).get(name)
     if chromosome is None:
         raise InputError(f"No chromosome {name!r} in {sample.name}. It has {', '.join(sample.chromosomes)}.")
     whole = whole_chromosome(sample, chromosome)
@@ -84,16 +84,6 @@ def find_gene(sample: Sample, name: str) -> Region:
 def suggest(name: str, known: pd.Series | pd.Index) -> str:
     similar = get_close_matches(name, list(known))
     return f" Similar names: {', '.join(similar)}." if similar else ""
-
-
-def bin_ranges(var: pd.DataFrame, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """For each row of `table`, the rows `first:stop` of `var` that it overlaps. Empty if there are none."""
-    first, stop = np.zeros((2, len(table)), int)
-    for chromosome, bins in var.groupby("chr", observed=True).indices.items():
-        rows = (table["chr"] == chromosome).to_numpy(bool)
-        first[rows] = bins[0] + var["end"].to_numpy()[bins].searchsorted(table["start"][rows])
-        stop[rows] = bins[0] + var["start"].to_numpy()[bins].searchsorted(table["end"][rows], "right")
-    return first, stop
 
 
 def format_length(bases: float) -> str:

@@ -7,9 +7,10 @@ import pandas as pd
 from anndata import AnnData
 
 from karyoflow.errors import InputError
-from karyoflow.io.parts import Parts
-from karyoflow.io.result import FORMAT_VERSION
-from karyoflow.qc.expectation import Expectation
+from karyoflow.genome.bins import Bins
+from karyoflow.model.expectation import Expectation
+from karyoflow.store.parts import Parts
+from karyoflow.store.schema import FORMAT_VERSION
 
 ASSUMED_PLOIDY = 2.0  # the scale on which a cell with no estimate of its own is shown
 FATES = PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
@@ -38,12 +39,16 @@ class Sample:
         self.has_calls = "clones" in self.uns
 
     @cached_property
+    def bins(self) -> Bins:
+        return Bins.of(self.var)
+
+    @cached_property
     def chromosomes(self) -> list[str]:
-        return list(self.var["chr"].unique())
+        return self.bins.names.tolist()
 
     @cached_property
     def bin_size(self) -> int:
-        return int((self.var["end"] - self.var["start"] + 1).median())
+        return self.bins.bin_bp
 
     @cached_property
     def expectation(self) -> Expectation:

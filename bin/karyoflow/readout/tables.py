@@ -5,26 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from karyoflow.readout.grid import Grid
-from karyoflow.readout.regions import bin_ranges
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.windows import Windows
 
 
-def segments(state: np.ndarray, names: Sequence[str] | pd.Index, bins: Grid) -> pd.DataFrame:
+def segments(state: np.ndarray, names: Sequence[str] | pd.Index, bins: Windows) -> pd.DataFrame:
     """Runs of one copy number in each row of `state` (rows, bins). A run continues across masked bins."""
     state = state.take(bins.usable, axis=1)
     opens = np.ones(state.shape, bool)
     opens[:, 1:] = state[:, 1:] != state[:, :-1]
-    opens[:, np.flatnonzero(np.diff(bins.windows["chr"].cat.codes)) + 1] = True
+    opens[:, np.flatnonzero(np.diff(bins.table["chr"].cat.codes)) + 1] = True
     flat = np.flatnonzero(opens)
     row, first = np.divmod(flat, state.shape[1])
     length = np.diff(flat, append=state.size)
     runs = pd.DataFrame(
         {
             "name": np.asarray(names, object)[row],
-            "chr": bins.windows["chr"].array[first],
-            "start": bins.windows["start"].to_numpy()[first],
-            "end": bins.windows["end"].to_numpy()[first + length - 1],
+            "chr": bins.table["chr"].array[first],
+            "start": bins.table["start"].to_numpy()[first],
+            "end": bins.table["end"].to_numpy()[first + length - 1],
             "bins": length,
             "copy_number": state[row, first],
         }
@@ -33,7 +32,7 @@ def segments(state: np.ndarray, names: Sequence[str] | pd.Index, bins: Grid) -> 
 
 
 def clone_segments(sample: Sample) -> pd.DataFrame:
-    runs = segments(sample.varm["clone_state"].T, sample.clones, Grid(sample.var))
+    runs = segments(sample.varm["clone_state"].T, sample.clones, Windows(sample))
     return runs.rename(columns={"name": "clone"})
 
 
@@ -44,7 +43,7 @@ def gene_table(sample: Sample) -> pd.DataFrame:
     part is deleted.
     """
     called = np.flatnonzero(~sample.var["masked"].to_numpy())
-    first, stop = bin_ranges(sample.var.iloc[called], sample.genes)
+    first, stop = called.searchsorted(sample.bins.overlapping(sample.genes))
     covered, edges = stop > first, np.column_stack([first, stop]).ravel()
     copies, gained, lost, broken = {}, {}, {}, {}
     for clone in sample.clones:

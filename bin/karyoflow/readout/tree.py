@@ -6,20 +6,20 @@ from karyoflow.readout.sample import Sample
 
 
 @dataclass
-class Node:
+class Clade:
     name: str
     events: int  # on the branch that leads here
     doubled: bool
-    children: list["Node"] = field(default_factory=list)
+    children: list["Clade"] = field(default_factory=list)
 
     def leaves(self) -> list[str]:
         return [leaf for child in self.children for leaf in child.leaves()] or [self.name]
 
 
-def clone_tree(sample: Sample) -> Node:
+def clone_tree(sample: Sample) -> Clade:
     """The root, which is the normal genome. Among siblings, small clades and few events come first."""
     table = sample.uns["tree"]
-    nodes = {row.node: Node(row.node, int(row.events), bool(row.doubled)) for row in table.itertuples()}
+    nodes = {row.node: Clade(row.node, int(row.events), bool(row.doubled)) for row in table.itertuples()}
     for row in table.iloc[1:].itertuples():
         nodes[row.parent].children.append(nodes[row.node])
     for node in nodes.values():

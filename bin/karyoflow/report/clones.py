@@ -8,7 +8,7 @@ from natsort import natsorted
 from karyoflow.plots.style import clone_colours
 from karyoflow.readout.evidence import count_of
 from karyoflow.readout.focal import event_name, typical_call
-from karyoflow.readout.regions import bin_ranges, format_length
+from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table
 
@@ -50,7 +50,7 @@ def _named(sample: Sample, clone: str, events: pd.DataFrame) -> Markup:
     """The first few, one to a line, with the clone's own copy number: the highest, then the rarest."""
     state = sample.clone_state(clone)
     copies = [
-        typical_call(state[first:stop]) for first, stop in zip(*bin_ranges(sample.var, events), strict=True)
+        typical_call(state[first:stop]) for first, stop in zip(*sample.bins.overlapping(events), strict=True)
     ]
     ranked = events.assign(copies=copies).sort_values(["copies", "cells"], ascending=[False, True])
     lines = [

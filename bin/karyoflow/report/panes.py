@@ -11,9 +11,9 @@ from karyoflow.plots.heatmap import COLUMNS, genome_heatmap, measuring_grid, raw
 from karyoflow.plots.profiles import profile_figure
 from karyoflow.plots.quality import plate_figure, quality_figure, well_positions
 from karyoflow.readout.evidence import Profile, read_counts, read_states
-from karyoflow.readout.grid import Grid
 from karyoflow.readout.regions import Region, whole_chromosome
 from karyoflow.readout.sample import PASSED, Sample
+from karyoflow.readout.windows import Windows
 from karyoflow.report import changes, clones, methods
 from karyoflow.report.html import note, picture
 from karyoflow.report.listing import Pane
@@ -81,14 +81,14 @@ def _profiles(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> Markup
     return shown
 
 
-def _denoising(sample: Sample, grid: Grid, measured: np.ndarray) -> Markup:
+def _denoising(sample: Sample, grid: Windows, measured: np.ndarray) -> Markup:
     if not sample.ran("denoise"):
         return note(sample.uns["denoise"]["skipped"])
     figure = raw_beside_denoised(sample, _most_varied(sample, grid, measured))
     return methods.heldout_table(sample) + picture(figure, "Raw counts beside denoised ones")
 
 
-def _most_varied(sample: Sample, grid: Grid, measured: np.ndarray) -> Region:
+def _most_varied(sample: Sample, grid: Windows, measured: np.ndarray) -> Region:
     """The stretch with the most structure, from the good cells' copy numbers on `grid`.
 
     Structure is the covariance of neighbouring windows, to which counting noise adds nothing.
@@ -100,7 +100,7 @@ def _most_varied(sample: Sample, grid: Grid, measured: np.ndarray) -> Region:
         centred = relative[:, windows] - relative[:, windows].mean(axis=1, keepdims=True)
         return (centred[:, 1:] * centred[:, :-1]).sum() if len(windows) > 1 else -np.inf
 
-    tiles = grid.windows.groupby(["chr", grid.windows["start"] // length], observed=True).indices
+    tiles = grid.table.groupby(["chr", grid.table["start"] // length], observed=True).indices
     chromosome, tile = max(tiles, key=lambda key: structure(tiles[key]))
     whole = whole_chromosome(sample, chromosome)
     start = max(min(tile * length, whole.end - length) + 1, whole.start)

@@ -1,4 +1,4 @@
-"""What has finished in an output folder, and from which inputs, options and code."""
+"""What has finished in an output folder, and from which inputs."""
 
 import fcntl
 import filecmp
@@ -7,25 +7,16 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from karyoflow.errors import KaryoflowError
-from karyoflow.io.atomic import atomic
-
-WORK_FOLDER = ".karyoflow"
-PACKAGE = Path(__file__).parent.parent
+from karyoflow.store.atomic import atomic
+from karyoflow.store.outputs import WORK
 
 
 def files_under(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
-
-
-@cache
-def code_digest() -> str:
-    sources = (path for path in files_under(PACKAGE) if path.parent.name != "__pycache__")
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 class Ledger:
@@ -33,7 +24,7 @@ class Ledger:
 
     def __init__(self, outdir: Path) -> None:
         self.outdir = outdir
-        self.work = outdir / WORK_FOLDER
+        self.work = outdir / WORK
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -63,7 +54,7 @@ class Ledger:
         provided that the inputs are the same. With `into`, the outputs move there once all are written.
         """
         folder, record_path = self.work / name, self.work / f"{name}.json"
-        key = hashlib.sha256(json.dumps([code_digest(), inputs], default=self.signature).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps(inputs, default=self.signature).encode()).hexdigest()
         record = json.loads(record_path.read_bytes()) if record_path.exists() else {"key": "", "outputs": []}
         intact = [entry for entry in record["outputs"] if self.signature(self.outdir / entry[0]) == entry]
         if record["key"] == key and record["finished"] and intact == record["outputs"]:

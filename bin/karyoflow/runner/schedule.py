@@ -11,11 +11,13 @@ from typing import Any
 
 from karyoflow.environment import ensure_home, limit_threads
 from karyoflow.errors import EXPECTED, describe
-from karyoflow.io.plan import Batch, Plan, Sample, local_files
 from karyoflow.options import Options
 from karyoflow.progress import log, track
 from karyoflow.runner.child import run_in_child
 from karyoflow.runner.ledger import Ledger
+from karyoflow.steps import PART_STEPS
+from karyoflow.store.outputs import BINS, REPORT, RESULT
+from karyoflow.store.plan import Batch, Plan, PlannedSample, local_files
 
 THREADS_PER_BATCH = 4  # counting gains little from more, so further CPUs take other batches
 
@@ -36,7 +38,7 @@ def run(input: Path, outdir: Path, options: Options) -> Outcome:
     ledger = Ledger(outdir)
     with ledger.locked():
         plan = perform("plan", input, ledger.work / "plan.json", options)
-        return Schedule(plan, ledger, options).run()
+        return Scheduler(plan, ledger, options).run()
 
 
 def perform(step: str, *arguments: Any) -> Any:
@@ -44,10 +46,10 @@ def perform(step: str, *arguments: Any) -> Any:
     return pkgutil.resolve_name(f"karyoflow.stages.{step}:{step}")(*arguments)
 
 
-class Schedule:
+class Scheduler:
     def __init__(self, plan: Plan, ledger: Ledger, options: Options) -> None:
         self.plan, self.ledger, self.options = plan, ledger, options
-        self.bins = ledger.outdir / "bins.npz"
+        self.bins = ledger.outdir / BINS
         self.outcome = Outcome()
 
     def run(self) -> Outcome:
@@ -77,7 +79,7 @@ class Schedule:
         def count(batch: Batch) -> bool:
             job = partial(perform, "count", batch, self.bins, self.counts_of(batch["id"]), options)
             files = [Path(origin) for origin in batch["files"] + batch["indexes"]]
-            inputs = [batch, files, self.bins, options.read_by("count")]
+            inputs = [self.plan["code"]["count"], batch, files, self.bins, options.read_by("count")]
             with self.failing(batch["sample"]):
                 return self.ledger.step(
                     f"count/{batch['id']}", inputs, lambda _: run_in_child(job) if workers > 1 else job()
@@ -93,19 +95,19 @@ class Schedule:
     def counts_of(self, batch_id: str) -> Path:
         return self.ledger.work / "count" / batch_id / f"{batch_id}.npz"
 
-    def analyse(self, sample: Sample) -> None:
+    def analyse(self, sample: PlannedSample) -> None:
         """Take a sample as far as it goes, and export what there is."""
         parts: list[Path] = []
         with self.failing(sample["name"]):
             counts = [self.counts_of(batch_id) for batch_id in sample["batches"]]
             parts.append(self.make_part("assemble", sample, sample, self.bins if counts else None, counts))
-            for step in filter(self.options.reaches, ("denoise", "cluster", "call")):
+            for step in filter(self.options.reaches, PART_STEPS[1:]):
                 parts.append(self.make_part(step, sample, parts.copy()))
         if parts:
             with self.failing(sample["name"]):
                 self.export(sample, parts)
 
-    def make_part(self, step: str, sample: Sample, *inputs: Any) -> Path:
+    def make_part(self, step: str, sample: PlannedSample, *inputs: Any) -> Path:
         name = f"{step}/{sample['id']}"
         part = self.ledger.work / name / f"{step}.h5"
         job = partial(perform, step, *inputs, part, self.options)
@@ -114,12 +116,12 @@ class Schedule:
         self.announced(name, read, lambda _: run_in_child(job) if isolated else job())
         return part
 
-    def export(self, sample: Sample, parts: list[Path]) -> None:
+    def export(self, sample: PlannedSample, parts: list[Path]) -> None:
         name, write = sample["name"], partial(perform, "export", parts)
         into = self.ledger.outdir / name
         inputs = [parts, asdict(replace(self.options, threads=None))]  # the result records every option
         self.announced(f"export/{sample['id']}", inputs, lambda folder: write(folder, self.options), into)
-        self.outcome.results[name] = into / f"{name}.h5ad"
+        self.outcome.results[name] = into / f"{name}.{RESULT}"
 
     def report(self) -> None:
         results, failures = list(self.outcome.results.values()), self.outcome.failures
@@ -130,7 +132,7 @@ class Schedule:
         self.announced(
             "report", [results, failures, self.options.read_by("report")], write, self.ledger.outdir
         )
-        self.outcome.report = self.ledger.outdir / "multiqc_report.html"
+        self.outcome.report = self.ledger.outdir / REPORT
 
     def announced(
         self, name: str, inputs: Any, write: Callable[[Path], None], into: Path | None = None
@@ -141,7 +143,8 @@ class Schedule:
             log.info("%s: running", name)
             write(folder)
 
-        if not self.ledger.step(name, inputs, announce_and_write, into):
+        code = self.plan["code"][name.partition("/")[0]]
+        if not self.ledger.step(name, [code, inputs], announce_and_write, into):
             log.info("%s: reused", name)
 
     @contextmanager

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from karyoflow.copynumber.splitting import renumbered
 from karyoflow.errors import KaryoflowError
 from karyoflow.progress import track
 from karyoflow.scdasfk import fuzzy
 from karyoflow.scdasfk.network import ClusteringNetwork, DenoisingNetwork
 from karyoflow.scdasfk.settings import Settings
 from karyoflow.scdasfk.start import radius, starting_labels
+from karyoflow.segment.grouping import renumbered
 
 CLUSTERING_EPOCHS = 4
 CLUSTER_RADIUS = 20.0  # with less, memberships are so soft that the centres of neighbours drift together
@@ -52,7 +52,9 @@ def cluster_cells(
     device = torch.device(device)
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
-        trainer = Trainer(torch.as_tensor(features, dtype=torch.float32, device=device), labels, settings)
+        trainer = ScdasfkTrainer(
+            torch.as_tensor(features, dtype=torch.float32, device=device), labels, settings
+        )
         rounds = settings.rounds if labels.any() else 0  # one cluster leaves nothing to learn
         for _ in track(range(rounds), "Clustering", rounds):
             trainer.train_round()
@@ -71,7 +73,7 @@ def standardise(features: np.ndarray, labels: np.ndarray, width: int, rng: np.ra
     return (features - features.mean(0)) @ rotation.T * (CLUSTER_RADIUS / spread)
 
 
-class Trainer:
+class ScdasfkTrainer:
     """Trains the two networks in turn, and keeps centres and memberships in step with them."""
 
     def __init__(self, features: Tensor, labels: np.ndarray, settings: Settings) -> None:

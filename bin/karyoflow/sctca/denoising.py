@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from karyoflow.copynumber.departures import EVENT_COST, depth_scale
-from karyoflow.copynumber.evidence import Evidence
-from karyoflow.copynumber.paths import Choices
-from karyoflow.copynumber.segments import Segments
-from karyoflow.qc.coverage import TINY, Coverage, Sums
+from karyoflow.genome.segments import Segments
+from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.model.dispersion import Dispersions, cell_dispersions
 from karyoflow.sctca.holdout import Holdout
 from karyoflow.sctca.network import Network, PublishedNetwork
 from karyoflow.sctca.prototypes import PrototypeNetwork
-from karyoflow.sctca.settings import Settings
-from karyoflow.sctca.training import Checkpoint, Tokens, Trainer
+from karyoflow.sctca.settings import SctcaSettings
+from karyoflow.sctca.training import Checkpoint, SctcaTrainer, Tokens
 from karyoflow.sctca.warm_start import components, find_structure, warm_start
+from karyoflow.segment.departures import EVENT_COST, depth_scale
+from karyoflow.segment.paths import Choices
 
 MIN_TOKEN_FRAGMENTS = 20  # in a typical cell; sparser tokens only cost time
 OWN_FACTORS = np.array([1, 0.05, 0.25, 0.5, 0.67, 0.78, 1.22, 1.35, 1.5, 2, 3, 5, 10, 30])
@@ -42,11 +42,13 @@ class Problem:
     depth: np.ndarray  # (cells,) the factor on each cell's expectation in `data`
 
 
-def prepare(evidence: Evidence, holdout: Holdout, settings: Settings, seed: int) -> Problem:
-    coverage, grid, dispersion = evidence.coverage, evidence.grid, evidence.fine
+def prepare(
+    coverage: Coverage, noise: Dispersions, holdout: Holdout, settings: SctcaSettings, seed: int
+) -> Problem:
+    grid, dispersion = coverage.grid, noise.fine
     segments, bias = Segments(grid, np.flatnonzero(grid.opens_contig)), np.ones(len(grid))
     if settings.prototypes:
-        segments, bias = find_structure(coverage, evidence.broad, settings.prototypes, seed)
+        segments, bias = find_structure(coverage, noise.broad, settings.prototypes, seed)
     per_bin = float(np.median(coverage.counts[:64].mean(1))) + TINY
     width = (
         max(len(grid) // settings.tokens, settings.folds, round(MIN_TOKEN_FRAGMENTS / per_bin))
@@ -108,22 +110,22 @@ def embed(level: np.ndarray, typical: Sums, seed: int) -> np.ndarray:
 
 def denoise_counts(
     coverage: Coverage,
-    settings: Settings,
+    settings: SctcaSettings,
     seed: int,
     device: torch.device,
     checkpoint: Checkpoint | None = None,
 ) -> Denoised:
     """Denoise every cell of `coverage`, whose counts are consumed."""
     holdout, coverage = Holdout.hide(coverage, np.random.default_rng(seed))
-    evidence = Evidence.measure(coverage, np.ones(len(coverage), bool))
-    problem = prepare(evidence, holdout, settings, seed)
-    trainer = Trainer(problem.network, problem.data, seed, device)
+    noise = cell_dispersions(coverage, np.ones(len(coverage), bool))
+    problem = prepare(coverage, noise, holdout, settings, seed)
+    trainer = SctcaTrainer(problem.network, problem.data, seed, device)
     steps = trainer.train(checkpoint)
 
     level, tokens, cells = trainer.predict(), problem.tokens, problem.data.visible.total(axis=1)
     embedding = embed(level, cells.total().discounted(len(cells)), seed)
     if settings.own_events:
-        level = with_own_events(level, cells.discounted((evidence.broad / evidence.fine)[:, None]), tokens)
+        level = with_own_events(level, cells.discounted((noise.broad / noise.fine)[:, None]), tokens)
 
     token = tokens.at(holdout.bins)
     scale = cells.expecting(level).total(axis=1).ratio * problem.depth

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import kl_div
 
-from karyoflow.qc.coverage import TINY, Coverage, Sums
+from karyoflow.model.coverage import TINY, Coverage, Sums
 
 HIDDEN_SHARE, MAX_HIDDEN = 0.04, 2_000_000
 RUNNING_WIDTHS = 4 ** np.arange(1, 7)  # bins to each side; the running mean is given its best

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from karyoflow.sctca.layers import EncoderLayer, ResidualBlock, convolution, upsampling
-from karyoflow.sctca.settings import Settings
+from karyoflow.sctca.settings import SctcaSettings
 
 STRIDE = 8  # of the stem and two layers together; contigs start at its multiples, at least this far apart
 TINY = 1e-6
@@ -40,7 +40,7 @@ class Network(nn.Module):
     position: Tensor
     token_at: Tensor
 
-    def __init__(self, contig: np.ndarray, inputs: int, unit: float, settings: Settings) -> None:
+    def __init__(self, contig: np.ndarray, inputs: int, unit: float, settings: SctcaSettings) -> None:
         """`unit` is the count of a token at level 1, in which the Tobit and MSE losses are measured."""
         super().__init__()
         self.unit, self.settings = unit, settings
@@ -81,7 +81,7 @@ class Network(nn.Module):
 class PublishedNetwork(Network):
     """Convolutions decode the latent."""
 
-    def __init__(self, contig: np.ndarray, unit: float, settings: Settings) -> None:
+    def __init__(self, contig: np.ndarray, unit: float, settings: SctcaSettings) -> None:
         super().__init__(contig, 1, unit, settings)
         channels = settings.channels // 4
         self.decoder = nn.Sequential(

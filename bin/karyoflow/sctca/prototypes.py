@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from karyoflow.sctca.layers import upsampling
 from karyoflow.sctca.network import TINY, Network, mixed_precision
-from karyoflow.sctca.settings import Settings
+from karyoflow.sctca.settings import SctcaSettings
 from karyoflow.sctca.warm_start import WarmStart
 
 # Tokens to each side, within its segment, over which a cell may follow its own counts.
@@ -28,7 +28,7 @@ class PrototypeNetwork(Network):
     in_segment: Tensor
     bounds: Tensor
 
-    def __init__(self, contig: np.ndarray, unit: float, settings: Settings, start: WarmStart) -> None:
+    def __init__(self, contig: np.ndarray, unit: float, settings: SctcaSettings, start: WarmStart) -> None:
         super().__init__(contig, 2 + len(REACHES), unit, settings)
         token, segment, reach = np.arange(len(contig)), start.segment, np.array(REACHES)[:, None]
         low = np.maximum(token - reach, np.searchsorted(segment, segment))

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from karyoflow.sctca.settings import Settings
+from karyoflow.sctca.settings import SctcaSettings
 
 FOLD_PATTERNS = 512
 WARM_UP = 0.1  # of the steps
@@ -21,7 +21,7 @@ class Schedule(NamedTuple):
 
 
 def draw_schedule(
-    groups: np.ndarray, tokens: int, settings: Settings, seed: int, device: torch.device
+    groups: np.ndarray, tokens: int, settings: SctcaSettings, seed: int, device: torch.device
 ) -> Schedule:
     """Whole epochs at a constant rate, or a set number of steps that favour the cells of small `groups`."""
     rng = np.random.default_rng(seed)

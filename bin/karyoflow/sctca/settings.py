@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 
 @dataclass(frozen=True)
-class Settings:
+class SctcaSettings:
     # The input. With `tokens`, bins are pooled into about that many stretches that cross no breakpoint.
     tokens: int | None = 512
     folds: int = 4  # of interleaved bins; one is hidden from the encoder and predicted. 1 hides nothing
@@ -30,8 +30,8 @@ class Settings:
 
 
 PRESETS = {
-    "default": Settings(),
-    "paper": Settings(
+    "default": SctcaSettings(),
+    "paper": SctcaSettings(
         tokens=None, folds=1, channels=128, tau=500, latent=5, prototypes=None, own_events=False,
         loss="tobit", epochs=200, batch=32, rate=1e-4,
     ),
@@ -45,5 +45,5 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
-def named_settings(preset: str, variant: str) -> Settings:
+def named_settings(preset: str, variant: str) -> SctcaSettings:
     return replace(PRESETS[preset], **VARIANTS[variant])

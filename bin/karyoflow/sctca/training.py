@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from karyoflow.errors import KaryoflowError
+from karyoflow.model.coverage import Sums
 from karyoflow.progress import log, track
-from karyoflow.qc.coverage import Sums
 from karyoflow.sctca.holdout import deviance
 from karyoflow.sctca.network import Network
 from karyoflow.sctca.schedule import draw_schedule
@@ -43,7 +43,7 @@ class Tokens:
     groups: np.ndarray  # (cells,) by which batches favour rare cells
 
 
-class Trainer:
+class SctcaTrainer:
     """Holds the data and the whole schedule on the device, so that a step never waits for the host."""
 
     def __init__(self, network: Network, tokens: Tokens, seed: int, device: torch.device) -> None:

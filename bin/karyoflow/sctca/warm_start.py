@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from karyoflow.copynumber import normal
-from karyoflow.copynumber.bias import BiasPrior, bias_within, shrunken_ratio
-from karyoflow.copynumber.breakpoints import segment_groups
-from karyoflow.copynumber.segments import Segments
-from karyoflow.copynumber.splitting import separated_groups, split_groups
-from karyoflow.qc.coverage import TINY, Coverage, Sums, membership, weighted_median
+from karyoflow.genome.segments import Segments
+from karyoflow.model.bias import BiasPrior, bias_within, shrunken_ratio
+from karyoflow.model.coverage import TINY, Coverage, Sums, membership, weighted_median
+from karyoflow.segment import normal
+from karyoflow.segment.breakpoints import segment_groups
+from karyoflow.segment.grouping import separated_groups, split_groups
 
 FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # for the first look, before any breakpoint is known
 MAX_SCORE = 8.0  # standard errors; an amplicon must not fill every component

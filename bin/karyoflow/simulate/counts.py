@@ -1,12 +1,14 @@
 """From planted copy-number profiles to fragment counts."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
+
+from karyoflow.genome.bins import Bins
 
 GC_MEAN, GC_SD = 0.41, 0.045  # about those of the human genome in bins of 20 kb
 ISOCHORE_BINS = 10  # GC content drifts over a few hundred kilobases
@@ -14,8 +16,8 @@ GC_SLOPE_SD = 0.08  # between cells, in log coverage per standard deviation of G
 GC_CURVATURE = 0.03  # coverage falls at both extremes of GC
 
 
-class Event(NamedTuple):
-    """A stretch of a chromosome (0-based, half-open) and its copy number."""
+class PlantedEvent(NamedTuple):
+    """The copy number of a chromosome after its first `start` bases, up to `end`."""
 
     chrom: str
     start: int
@@ -23,32 +25,25 @@ class Event(NamedTuple):
     copies: int
 
 
-def draw_bins(lengths: Mapping[str, int], bin_size: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Tile chromosomes with bins: `chrom`, `start`, `end` (0-based, half-open) and a drifting `gc`."""
-    bins = pd.DataFrame(
-        [
-            (chrom, start, min(start + bin_size, length))
-            for chrom, length in lengths.items()
-            for start in range(0, length, bin_size)
-        ],
-        columns=["chrom", "start", "end"],
-    )
+def draw_bins(lengths: Mapping[str, int], bin_size: int, rng: np.random.Generator) -> Bins:
+    """Tile chromosomes with bins whose GC content drifts."""
+    bins = Bins.tile(lengths, bin_size)
     drift = gaussian_filter1d(rng.standard_normal(len(bins)), ISOCHORE_BINS)
     score = 0.8 * drift / drift.std() + 0.6 * rng.standard_normal(len(bins))
-    return bins.assign(gc=GC_MEAN + GC_SD * score.clip(-3.5, 3.5))
+    return replace(bins, gc=GC_MEAN + GC_SD * score.clip(-3.5, 3.5))
 
 
-def plant(bins: pd.DataFrame, events: Iterable[Event]) -> np.ndarray:
+def plant(bins: Bins, events: Iterable[PlantedEvent]) -> np.ndarray:
     """Copy number, (bins,), of a diploid genome after `events`. Later events overwrite earlier ones."""
     profile = np.full(len(bins), 2, np.int16)
     for chrom, start, end, copies in events:
-        profile[(bins["chrom"] == chrom) & (bins["start"] >= start) & (bins["start"] < end)] = copies
+        profile[(bins.names == chrom)[bins.contig] & (bins.start > start) & (bins.start <= end)] = copies
     return profile
 
 
 def draw_counts(
     copies: np.ndarray,
-    bins: pd.DataFrame,
+    bins: Bins,
     depth: ArrayLike,
     rng: np.random.Generator,
     roughness: ArrayLike = 0.0,
@@ -58,9 +53,9 @@ def draw_counts(
     `depth` is the mean count per bin and `roughness` the standard deviation of log-normal noise beyond
     counting noise; each is one number, or one per cell. Bins whose `gc` is NaN are gaps and stay empty.
     """
-    gc_score = (bins["gc"].to_numpy() - GC_MEAN) / GC_SD
+    gc_score = (bins.gc - GC_MEAN) / GC_SD
     slopes = rng.normal(GC_SLOPE_SD, GC_SLOPE_SD, (len(copies), 1))
     log_bias = slopes * gc_score - GC_CURVATURE * gc_score**2
     log_bias += np.reshape(roughness, (-1, 1)) * rng.standard_normal(copies.shape)
-    rate = np.nan_to_num(copies * np.exp(log_bias) * (bins["end"] - bins["start"]).to_numpy())
+    rate = np.nan_to_num(copies * np.exp(log_bias) * bins.width)
     return rng.poisson(rate * np.reshape(depth, (-1, 1)) / rate.mean(axis=1, keepdims=True)).astype(np.int32)

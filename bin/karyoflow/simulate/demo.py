@@ -6,23 +6,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from karyoflow.simulate.counts import Event, draw_bins, draw_counts, plant
+from karyoflow.genome.bins import Bins
+from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
 from karyoflow.simulate.sequences import write_alignments, write_genome
 
 MB = 1_000_000
 BIN_SIZE = 20_000
 LENGTHS = {"chr1": 26 * MB, "chr2": 22 * MB, "chr3": 18 * MB, "chr4": 14 * MB, "chr5": 10 * MB}
-GAP = Event("chr1", 12 * MB, 13 * MB, 0)
+GAP = PlantedEvent("chr1", 12 * MB, 13 * MB, 0)
 DEPTH_RANGE = (2.5, 4.5)  # fragments per bin
 
-AMPLIFICATION = Event("chr3", 6_000_000, 6_400_000, 12)
-DELETION = Event("chr4", 9_000_000, 9_300_000, 0)
-TRUNK = [Event("chr1", 16 * MB, 26 * MB, 3), Event("chr2", 0, 9 * MB, 1), AMPLIFICATION]
+AMPLIFICATION = PlantedEvent("chr3", 6_000_000, 6_400_000, 12)
+DELETION = PlantedEvent("chr4", 9_000_000, 9_300_000, 0)
+TRUNK = [PlantedEvent("chr1", 16 * MB, 26 * MB, 3), PlantedEvent("chr2", 0, 9 * MB, 1), AMPLIFICATION]
 CLONES = {
     "diploid": [],
     "founder": TRUNK,
-    "gained": [*TRUNK, Event("chr5", 0, 10 * MB, 4), Event("chr3", 11 * MB, 18 * MB, 3)],
-    "deleted": [*TRUNK, Event("chr4", 5 * MB, 14 * MB, 1), Event("chr2", 15 * MB, 22 * MB, 3), DELETION],
+    "gained": [*TRUNK, PlantedEvent("chr5", 0, 10 * MB, 4), PlantedEvent("chr3", 11 * MB, 18 * MB, 3)],
+    "deleted": [
+        *TRUNK,
+        PlantedEvent("chr4", 5 * MB, 14 * MB, 1),
+        PlantedEvent("chr2", 15 * MB, 22 * MB, 3),
+        DELETION,
+    ],
 }
 CELLS = {"diploid": 16, "founder": 22, "gained": 18, "deleted": 13}
 # Depth and roughness of the libraries that fail: two nearly empty wells and an uneven amplification.
@@ -40,7 +46,7 @@ class Demo:
     sheet: Path
     fasta: Path
     genes: Path
-    bins: pd.DataFrame  # chrom, start, end (0-based, half-open), gc (NaN in the gap)
+    bins: Bins  # with a GC content of NaN in the gap
     cells: pd.DataFrame  # by cell name: clone (a key of CLONES), failed
     copies: np.ndarray  # (cells, bins)
     counts: np.ndarray  # (cells, bins), the fragments that pass the counting rule
@@ -50,7 +56,7 @@ def write_demo(folder: Path, seed: int = 0) -> Demo:
     """Write the demo's input into `folder`, with the planted clones and events in `truth_*.tsv`."""
     rng = np.random.default_rng(seed)
     bins = draw_bins(LENGTHS, BIN_SIZE, rng)
-    bins.loc[plant(bins, [GAP]) == 0, "gc"] = np.nan
+    bins.gc[plant(bins, [GAP]) == 0] = np.nan
     plate = draw_plate(rng)
     profiles = {clone: plant(bins, events) for clone, events in CLONES.items()}
     copies = np.stack([profiles[clone] for clone in plate["clone"]])

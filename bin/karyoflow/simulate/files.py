@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from karyoflow.errors import InputError
-from karyoflow.io.atomic import atomic
 from karyoflow.simulate.paper import Simulation
+from karyoflow.store.atomic import atomic
 
 COUNTS_FILE = "counts.tsv.gz"
 TRUTH_FILE = "truth.npz"
@@ -26,12 +26,14 @@ class Truth(NamedTuple):
 
 
 def write_simulation(sample: Simulation, folder: Path) -> None:
-    table = sample.bins.join(pd.DataFrame(sample.counts.T, columns=sample.cells))
+    chrom = sample.bins.names[sample.bins.contig]
+    bed = pd.DataFrame({"chrom": chrom, "start": sample.bins.start - 1, "end": sample.bins.end})
+    table = bed.join(pd.DataFrame(sample.counts.T, columns=sample.cells))
     truth = Truth(
         np.array(sample.cells),
         sample.clone,
-        sample.bins["chrom"].to_numpy(str),
-        sample.bins["end"].to_numpy(),
+        chrom,
+        sample.bins.end,
         sample.copies,
     )
     with atomic(folder / COUNTS_FILE) as counts_draft, atomic(folder / TRUTH_FILE) as truth_draft:

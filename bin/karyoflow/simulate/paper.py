@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.stats import truncnorm
 
 from karyoflow.errors import KaryoflowError
+from karyoflow.genome.bins import Bins
 
 BIN_SIZE = 10_000
 # In bins: 0.2 to 100 Mb in three ranges, with those between 1 and 20 Mb twice as likely as the others.
@@ -29,7 +29,7 @@ DROPOUT_BETA = (2.78, 9.25)  # a cell loses 23% of its bins on average
 
 @dataclass(frozen=True)
 class Simulation:
-    bins: pd.DataFrame  # chrom, start, end (0-based, half-open)
+    bins: Bins
     cells: list[str]
     clone: np.ndarray  # (cells,); 0 is the normal population
     copies: np.ndarray  # (cells, bins)
@@ -41,9 +41,8 @@ def simulate_paper(n_cells: int, n_clones: int, n_bins: int, seed: int) -> Simul
     rng = np.random.default_rng(seed)
     profiles = draw_profiles(n_clones, n_bins, rng)
     clone = draw_membership(n_cells, len(profiles), rng)
-    edges = BIN_SIZE * np.arange(n_bins + 1)
     return Simulation(
-        bins=pd.DataFrame({"chrom": "chr1", "start": edges[:-1], "end": edges[1:]}),
+        bins=Bins.tile({"chr1": BIN_SIZE * n_bins}, BIN_SIZE),
         cells=[f"cell_{number:0{len(str(n_cells))}}" for number in range(1, n_cells + 1)],
         clone=clone,
         copies=profiles[clone],

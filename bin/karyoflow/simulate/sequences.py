@@ -6,23 +6,25 @@ import numpy as np
 import pandas as pd
 import pysam
 
+from karyoflow.genome.bins import Bins
+
 LINE_BASES = 100
 READ_BASES = 50
 DUPLICATE_SHARE = 0.12
 LOW_MAPQ_SHARE = 0.05
 
 
-def write_genome(path: Path, bins: pd.DataFrame, rng: np.random.Generator) -> None:
+def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> None:
     """Write an indexed FASTA with the `gc` of each bin, and N where that is NaN.
 
     Bin widths must be multiples of `LINE_BASES`.
     """
     alphabet = np.frombuffer(b"ATGC", np.uint8)
     with path.open("wb") as fasta:
-        for chrom, start, end, gc in bins[["chrom", "start", "end", "gc"]].itertuples(index=False):
-            if start == 0:
-                fasta.write(f">{chrom}\n".encode())
-            lines = np.full(((end - start) // LINE_BASES, LINE_BASES + 1), ord("N"), np.uint8)
+        for contig, start, width, gc in zip(bins.contig, bins.start, bins.width, bins.gc, strict=True):
+            if start == 1:
+                fasta.write(f">{bins.names[contig]}\n".encode())
+            lines = np.full((width // LINE_BASES, LINE_BASES + 1), ord("N"), np.uint8)
             if not np.isnan(gc):
                 draws = rng.integers(256, size=lines.shape, dtype=np.uint8)
                 lines = alphabet.take((draws < round(256 * gc)) * np.uint8(2) + (draws & 1))
@@ -31,21 +33,19 @@ def write_genome(path: Path, bins: pd.DataFrame, rng: np.random.Generator) -> No
     pysam.faidx(str(path))
 
 
-def write_alignments(path: Path, bins: pd.DataFrame, counts: np.ndarray, rng: np.random.Generator) -> None:
+def write_alignments(path: Path, bins: Bins, counts: np.ndarray, rng: np.random.Generator) -> None:
     """Write one cell's sorted, indexed BAM, in which exactly `counts`, (bins,), pass the counting rule.
 
     Marked duplicates and reads of low mapping quality come on top. Reads have no bases.
     """
-    lengths = bins.groupby("chrom", sort=False)["end"].max()
+    lengths = dict(zip(bins.rows, bins.contig_lengths.tolist(), strict=True))
     good = np.repeat(np.arange(len(bins)), counts)
     ambiguous = rng.choice(good, int(LOW_MAPQ_SHARE * len(good)))
     in_bin = np.concatenate([good, ambiguous])
     reads = pd.DataFrame(
         {
-            "contig": lengths.index.get_indexer(bins["chrom"])[in_bin],
-            "position": rng.integers(
-                bins["start"].to_numpy()[in_bin], bins["end"].to_numpy()[in_bin] - READ_BASES
-            ),
+            "contig": bins.contig[in_bin],
+            "position": rng.integers(bins.start[in_bin] - 1, bins.end[in_bin] - READ_BASES),
             "flag": rng.choice([0, pysam.FREVERSE], len(in_bin)),
             "mapq": np.repeat([60, 0], [len(good), len(ambiguous)]),
         }

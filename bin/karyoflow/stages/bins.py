@@ -1,17 +1,18 @@
-"""bins: tile the genome, and give each bin its GC content, mappability and mask."""
+"""bins: tile the genome, and give each bin its GC content, mappability and blacklisted bases."""
 
-import logging
-from collections.abc import Collection
 from pathlib import Path
 
-from karyoflow.errors import InputError
-from karyoflow.io.alignments import read_header
-from karyoflow.io.annotation import annotate
-from karyoflow.io.bins import Bins, read_bins, write_bins
-from karyoflow.io.contigs import chosen_contigs, match_contigs, primary_contigs, some
-from karyoflow.options import Options
+import numpy as np
 
-log = logging.getLogger("karyoflow")
+from karyoflow.errors import InputError
+from karyoflow.genome.contigs import some
+from karyoflow.inputs.annotation.bins import annotate
+from karyoflow.inputs.annotation.genes import check_genes
+from karyoflow.inputs.binning import genome_bins
+from karyoflow.options import Options
+from karyoflow.progress import log
+from karyoflow.reads.bam.alignments import read_header
+from karyoflow.store.bins import write_bins
 
 
 def bins(header: Path, out: Path, options: Options) -> None:
@@ -22,31 +23,8 @@ def bins(header: Path, out: Path, options: Options) -> None:
     if options.genes:
         check_genes(options.genes, genome.rows)
     genome = annotate(genome, options)
-    if genome.masked.all():
-        raise InputError("Every bin is masked. Check that --fasta, --gc and --blacklist are what they say.")
+    no_sequence = np.isnan(genome.gc) & bool(options.fasta or options.gc)
+    if (no_sequence | (genome.blacklisted >= genome.width)).all():
+        raise InputError("No bin is left. Check that --fasta, --gc and --blacklist are what they say.")
     log.info("%s bins of %s bases on %s", f"{len(genome):,}", f"{genome.size:,}", some(genome.rows))
     write_bins(genome, out)
-
-
-def check_genes(path: Path, contigs: Collection[str] = ()) -> None:
-    """The genes are first used after calling, which is too late to learn that their file is wrong."""
-    from karyoflow.io.genes import read_genes
-
-    named = read_genes(path)["chr"].unique()
-    if contigs and not match_contigs(named, contigs):
-        raise InputError(f"{path}: its contigs ({some(named)}) match none of the input's ({some(contigs)}).")
-
-
-def genome_bins(contigs: dict[str, int], source: object, options: Options) -> Bins:
-    """The bins that `options` ask for, given the contigs of an alignment header."""
-    if options.bins:
-        stored = read_bins(options.bins)
-        if options.contigs or options.bin_size not in (Options.bin_size, stored.size):
-            raise InputError(
-                f"--bins fixes the contigs and the bin size ({stored.size}). Leave these options out."
-            )
-        return stored
-    if not any(contigs.values()):
-        raise InputError(f"{source}: its header lists no contigs, so its reads are unaligned. Align them.")
-    names = chosen_contigs(options.contigs, contigs, source) if options.contigs else primary_contigs(contigs)
-    return Bins.tile({name: contigs[name] for name in names}, options.bin_size)

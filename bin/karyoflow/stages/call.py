@@ -1,22 +1,21 @@
 """Check the candidate clones against raw counts; call ploidy, copy number, events and the tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from karyoflow.copynumber import tables
-from karyoflow.copynumber.calling import Calls, call_sample
+from karyoflow.copynumber.calling import call_sample
 from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
-from karyoflow.copynumber.normal import normal_states
-from karyoflow.io.chunks import cell_blocks
-from karyoflow.io.parts import Parts, write_part
+from karyoflow.copynumber.layers import cell_columns, layer
+from karyoflow.genome.bins import Bins
+from karyoflow.model.loading import deep_cells, load_coverage, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
-from karyoflow.qc.cells import DOUBLET, NOISY
-from karyoflow.qc.grid import Grid
-from karyoflow.stages.loading import deep_cells, load_coverage, passing_cells, scatter
+from karyoflow.segment.normal import normal_states
+from karyoflow.store.parts import Parts, write_part
 
 NO_CALL = -1
 
@@ -25,12 +24,8 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     with Parts(*parts) as sample:
         passed, deep = passing_cells(sample), deep_cells(sample)
         coverage = load_coverage(sample, deep)
-        obs, var, curves, thresholds = (
-            sample.obs,
-            sample.var,
-            sample.obsm["gc_curve"],
-            sample.uns["qc_thresholds"],
-        )
+        obs, var = sample.obs, sample.var
+        curves, thresholds = sample.obsm["gc_curve"], sample.uns["qc_thresholds"]
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]
     candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
     doubtful = obs["roughness"].to_numpy()[deep] > thresholds["roughness"]
@@ -48,7 +43,7 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     clone_states = profiles.segments.spread(profiles.states).astype(np.int16)
     bins = {
         "weight": scatter(refitted.weight, readable, 0),
-        "normal_state": normal_states(profiles.sex, Grid.of(var)),
+        "normal_state": normal_states(profiles.sex, Bins.of(var)),
     }
     about = {"sex": profiles.sex, "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep])}
 
@@ -69,33 +64,3 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
         shape = (len(obs), len(var))
         part.add_matrix("state", shape, np.int16, layer(calls, "states", np.int16(NO_CALL), deep, readable))
         part.add_matrix("copy", shape, np.float32, layer(calls, "copies", np.float32("nan"), deep, readable))
-
-
-def cell_columns(calls: Calls, obs: pd.DataFrame, deep: np.ndarray) -> pd.DataFrame:
-    """The cell table's new columns, for every cell, with doublets now failing QC."""
-    called = tables.cell_table(calls).set_axis(obs.index[deep])
-    columns = called.reindex(obs.index)
-    for name in ("is_euploid", "is_doublet", "private_events"):
-        columns[name] = scatter(called[name].to_numpy(), deep, 0)
-    damaged = scatter(calls.damaged, deep, False)
-    columns["qc_pass"] = obs["qc_pass"] & ~columns["is_doublet"] & ~damaged
-    columns["qc_reason"] = (
-        obs["qc_reason"].astype(str).mask(columns["is_doublet"], DOUBLET).mask(damaged, NOISY)
-    )
-    return columns
-
-
-def layer(
-    calls: Calls, field: str, missing: np.generic, deep: np.ndarray, readable: np.ndarray
-) -> Iterator[np.ndarray]:
-    """One field of the cells' profiles on every bin, a block of cells at a time."""
-    row_of, masked = np.where(deep, deep.cumsum() - 1, -1), np.flatnonzero(~readable)
-    position = np.flatnonzero(readable)
-    for rows in cell_blocks(len(deep)):
-        block = np.full((rows.stop - rows.start, len(readable)), missing)
-        for values, row in zip(block, row_of[rows], strict=True):
-            if profile := calls.cells.get(row):
-                lengths = np.diff(position[profile.starts], append=len(readable))
-                values[position[0] :] = np.repeat(getattr(profile, field), lengths)
-                values[masked] = missing
-        yield block

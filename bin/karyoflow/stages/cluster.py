@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from karyoflow.device import choose_device
-from karyoflow.io.parts import Parts, write_part
+from karyoflow.model.loading import passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.scdasfk.training import cluster_cells
-from karyoflow.stages.loading import passing_cells, scatter
+from karyoflow.store.parts import Parts, write_part
 
 NO_CANDIDATE = -1
 

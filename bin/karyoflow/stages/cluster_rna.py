@@ -9,13 +9,13 @@ from karyoflow import __version__
 from karyoflow.copynumber.tables import clone_names
 from karyoflow.device import choose_device
 from karyoflow.errors import InputError
-from karyoflow.io.atomic import atomic
-from karyoflow.io.expression import read_expression
+from karyoflow.inputs.matrices.expression import read_expression
+from karyoflow.model.loading import scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.scdasfk.expression import EXPRESSION, looks_logged, principal_components, variable_genes
 from karyoflow.scdasfk.training import cluster_cells
-from karyoflow.stages.loading import scatter
+from karyoflow.store.atomic import atomic
 
 
 def cluster_rna(matrix: Path, out: Path, options: Options) -> None:

@@ -1,37 +1,23 @@
 """scTCA: the denoised matrix and the cells' embedding."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 
 from karyoflow.device import choose_device
-from karyoflow.io.atomic import atomic
-from karyoflow.io.chunks import cell_blocks
-from karyoflow.io.parts import Parts, write_part
+from karyoflow.model.loading import load_coverage, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
+from karyoflow.sctca.checkpoint import CheckpointFile
 from karyoflow.sctca.denoising import Denoised, denoise_counts
 from karyoflow.sctca.settings import named_settings
 from karyoflow.sctca.training import Diverged
-from karyoflow.stages.loading import load_coverage, passing_cells, scatter
+from karyoflow.store.chunks import cell_blocks
+from karyoflow.store.parts import Parts, write_part
 
 MIN_TRAINING_CELLS = 20  # fewer would only be memorised
-
-
-@dataclass(frozen=True)
-class CheckpointFile:
-    path: Path
-
-    def load(self) -> dict[str, Any] | None:
-        return torch.load(self.path, map_location="cpu") if self.path.exists() else None
-
-    def save(self, state: dict[str, Any]) -> None:
-        with atomic(self.path) as draft, draft.open("wb") as file:
-            torch.save(state, file)
 
 
 def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:

@@ -1,1 +1,0 @@
-"""From alignment records to fragments per cell and bin."""

@@ -1,0 +1,1 @@
+"""Contigs, bins and segments: one representation of each."""

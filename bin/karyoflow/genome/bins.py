@@ -1,0 +1,164 @@
+"""A genome's bins, with what is known about each before any read is counted."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from karyoflow.errors import InputError
+from karyoflow.genome.contigs import bare, match_contigs, other_genome, some
+
+MAX_BINS = 4_000_000  # A human genome at 1 kb has 3.1 million.
+
+
+def changes(values: np.ndarray, opens_contig: np.ndarray) -> np.ndarray:
+    """The places along the last axis where a contig begins or any of `values` changes."""
+    differs = np.atleast_2d(values[..., 1:] != values[..., :-1]).any(axis=0)
+    return np.flatnonzero(opens_contig | np.r_[True, differs])
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Bins sorted by contig and start, 1-based and inclusive like every coordinate in karyoflow.
+
+    A partition of the bins is given as the first bin of each part: its `starts`.
+    """
+
+    names: np.ndarray  # (contigs,) str
+    contig_lengths: np.ndarray  # (contigs,) 0 if unknown, as in a matrix
+    contig: np.ndarray  # (bins,) place in `names`
+    start: np.ndarray  # (bins,)
+    end: np.ndarray  # (bins,)
+    gc: np.ndarray  # (bins,) NaN if unknown
+    mappability: np.ndarray  # (bins,) NaN if unknown
+    blacklisted: np.ndarray  # (bins,) bases
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @classmethod
+    def tile(cls, lengths: Mapping[str, int], size: int) -> Self:
+        """Equal bins over whole contigs. The last of each may be shorter."""
+        n_bins = [-(-length // size) for length in lengths.values()]
+        if sum(n_bins) > MAX_BINS:
+            raise InputError(f"{sum(n_bins):,} bins are more than the limit, {MAX_BINS:,}. Raise --bin-size.")
+        names, bases = np.array(list(lengths)), np.array(list(lengths.values()))
+        contig = np.repeat(np.arange(len(names), dtype=np.int32), n_bins)
+        before = np.concatenate([np.arange(n) * size for n in n_bins])
+        end = np.minimum(before + size, bases[contig])
+        unknown = np.full(len(end), np.nan)
+        return cls(names, bases, contig, before + 1, end, unknown, unknown, np.zeros(len(end)))
+
+    @classmethod
+    def of(cls, var: pd.DataFrame) -> Self:
+        """The bins of a result's `var`, or of some of its rows."""
+        contig, names = pd.factorize(var["chr"])
+        columns = (var[column].to_numpy() for column in ("start", "end", "gc", "map"))
+        start, end, gc, mappability = columns
+        unknown_lengths, unlisted = np.zeros(len(names), int), np.zeros(len(var))
+        return cls(np.asarray(names, str), unknown_lengths, contig, start, end, gc, mappability, unlisted)
+
+    def table(self) -> pd.DataFrame:
+        """The bins as the first columns of a result's `var`."""
+        names = self.names.tolist()
+        spans = zip(self.contig.tolist(), self.start.tolist(), self.end.tolist(), strict=True)
+        labels = [f"{names[contig]}:{start}-{end}" for contig, start, end in spans]
+        places = {"chr": pd.Categorical.from_codes(self.contig, names), "start": self.start, "end": self.end}
+        return pd.DataFrame(places | {"gc": self.gc, "map": self.mappability}, index=labels)
+
+    @cached_property
+    def width(self) -> np.ndarray:
+        """The bases in each bin."""
+        return self.end - self.start + 1
+
+    @cached_property
+    def size(self) -> int:
+        """The width of a tiling's whole bins."""
+        return int(self.width.max())
+
+    @cached_property
+    def bin_bp(self) -> int:
+        """The width of a typical bin."""
+        return int(np.median(self.width))
+
+    @cached_property
+    def rows(self) -> dict[str, slice]:
+        """Each contig's bins."""
+        edges = np.searchsorted(self.contig, np.arange(len(self.names) + 1)).tolist()
+        return dict(zip(self.names.tolist(), map(slice, edges, edges[1:]), strict=False))
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for bins with equal coordinates."""
+        columns = (self.contig, self.start, self.end)
+        return hashlib.sha256(b"".join(column.astype("<i8").tobytes() for column in columns)).hexdigest()
+
+    def spellings(self, lengths: Mapping[str, int], source: object) -> dict[str, str]:
+        """The name that `source` has for each contig. It must have all of them, at equal lengths."""
+        spelt = match_contigs(self.rows, lengths)
+        for name, expected in zip(self.rows, self.contig_lengths.tolist(), strict=True):
+            if expected and name in spelt and lengths[spelt[name]] != expected:
+                raise InputError(other_genome(source, spelt[name], lengths[spelt[name]], expected))
+        if missing := [name for name in self.rows if name not in spelt]:
+            raise InputError(
+                f"{source}: has no contig {some(missing)}; it has {some(lengths)}. Use files of one genome, "
+                "or name the contigs that they share with --contigs."
+            )
+        return spelt
+
+    def overlapping(self, regions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The bins `first:stop` that each row of `chr`, `start` and `end` overlaps. There may be none."""
+        first, stop = np.zeros((2, len(regions)), int)
+        for name, bins in self.rows.items():
+            here = (regions["chr"] == name).to_numpy(bool)
+            first[here] = bins.start + self.end[bins].searchsorted(regions["start"][here])
+            stop[here] = bins.start + self.start[bins].searchsorted(regions["end"][here], "right")
+        return first, stop
+
+    def on(self, *chromosomes: str) -> np.ndarray:
+        """Whether each bin lies on one of `chromosomes`, named without a prefix."""
+        return np.array([bare(name) in chromosomes for name in self.names])[self.contig]
+
+    @cached_property
+    def autosomal(self) -> np.ndarray:
+        """Whether each bin is off the sex chromosomes. All are, in a genome that has nothing else."""
+        autosomal = ~self.on("X", "Y")
+        return autosomal if autosomal.any() else ~autosomal
+
+    @cached_property
+    def opens_contig(self) -> np.ndarray:
+        """Whether each bin is the first of its contig."""
+        return np.diff(self.contig, prepend=-1) != 0
+
+    def bins_in(self, span_bp: float) -> int:
+        """The number of bins, at least one, that covers about `span_bp`."""
+        return max(1, round(span_bp / self.bin_bp))
+
+    def lengths(self, starts: np.ndarray) -> np.ndarray:
+        """The number of bins in each part."""
+        return np.diff(starts, append=len(self))
+
+    def windows(self, width: int, within: np.ndarray | None = None) -> np.ndarray:
+        """Starts of near-equal windows of about `width` bins that cross no contig, nor part of `within`."""
+        starts = np.flatnonzero(self.opens_contig) if within is None else within
+        lengths = self.lengths(starts)
+        pieces = np.maximum(1, np.rint(lengths / width).astype(int))
+        part = np.repeat(np.arange(len(starts)), pieces)
+        rank = np.arange(len(part)) - np.searchsorted(part, part)
+        return starts[part] + rank * lengths[part] // pieces[part]
+
+    def runs(self, values: np.ndarray) -> np.ndarray:
+        """Starts of the stretches of a contig over which `values`, (..., bins), stay the same."""
+        return changes(values, self.opens_contig)
+
+    def spread(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """(..., parts) to (..., bins)."""
+        return np.repeat(values, self.lengths(starts), axis=-1)
+
+    def labels(self, starts: np.ndarray) -> np.ndarray:
+        """The part that each bin lies in."""
+        return self.spread(np.arange(len(starts)), starts)

@@ -1,0 +1,1 @@
+"""What is known about a genome: its sequence, tracks, blacklist and genes."""

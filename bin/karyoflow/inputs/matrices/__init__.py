@@ -1,0 +1,1 @@
+"""Count matrices of other tools, and expression matrices."""

@@ -1,0 +1,1 @@
+"""Samplesheets, folders of cells and lists of barcodes."""

@@ -1,0 +1,125 @@
+"""The checks of `plan`. They collect problems instead of raising the first."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unicodedata import normalize
+
+from karyoflow.errors import InputError
+from karyoflow.genome.bins import Bins
+from karyoflow.inputs.annotation.genes import check_genes
+from karyoflow.inputs.binning import genome_bins
+from karyoflow.inputs.matrices.header import is_anndata, matrix_header
+from karyoflow.inputs.sheets.barcodes import read_barcodes
+from karyoflow.inputs.sheets.layout import grouped
+from karyoflow.inputs.sheets.samplesheet import Row
+from karyoflow.limits import check_size
+from karyoflow.options import Options
+from karyoflow.progress import log
+from karyoflow.reads.bam.alignments import is_alignment, read_header
+from karyoflow.store.plan import NO_TAG, Plan
+
+SHOWN_PROBLEMS = 200  # more would push the first off any screen
+
+
+class Validation:
+    def __init__(self, rows: list[Row], planned: Plan, options: Options, problems: list[str]) -> None:
+        self.rows, self.planned, self.options = rows, planned, options
+        self.problems = problems  # each stops the run
+        self.damaged: dict[str, str] = {}  # file to its fault, which fails only its samples
+        self.bins: Bins | None = None  # once a header has been read
+
+    @contextmanager
+    def collecting(self, where: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.problems += [where + problem for problem in error.problems]
+
+    def check_names(self) -> None:
+        """Samples whose folders would be one on macOS or Windows are most likely one sample."""
+        for same in grouped(
+            self.rows, lambda row: normalize("NFKC", row.sample).casefold().rstrip(".")
+        ).values():
+            if other := next((row for row in same if row.sample != same[0].sample), None):
+                self.problems.append(
+                    f"{other.where}the samples {same[0].sample!r} and {other.sample!r} are all but the same. "
+                    "Spell them alike, or rename one."
+                )
+
+    def check_options(self) -> None:
+        options, batches, tag = self.options, self.planned["batches"], self.options.barcode_tag
+        is_barcoded = any(batch["region"] for batch in batches)
+        if batches and not (options.fasta or options.gc or options.bins):
+            self.problems.append("Reads need GC content. Give the genome with --fasta, or a track with --gc.")
+        if options.barcodes and not is_barcoded:
+            self.problems.append("--barcodes is given, but the input has no barcoded file. Leave it out.")
+        if not re.fullmatch("[A-Za-z][A-Za-z0-9]", tag) and (is_barcoded or tag != NO_TAG):
+            self.problems.append(f"--barcode-tag is {tag!r}. Give a tag of two letters, such as CB.")
+
+    def report_missing(self, missing: Collection[str]) -> None:
+        self.problems += [
+            row.where + not_a_file(path) for row in self.rows for path in row.files if path in missing
+        ]
+
+    def check_files(self) -> None:
+        """Open every file, and read as much of it as is quick."""
+        missing = {path for row in self.rows for path in row.files if not Path(path).is_file()}
+        self.report_missing(missing)
+        present = sorted(
+            (row for row in self.rows if missing.isdisjoint(row.files)), key=lambda row: row.path
+        )
+        for path, where in {path: row.where for row in present for path in row.files[1:]}.items():
+            with self.collecting(where):
+                read_barcodes(Path(path))
+        with self.collecting():
+            if self.options.barcodes:
+                read_barcodes(self.options.barcodes)
+            if self.options.genes and not self.planned["batches"]:  # otherwise `bins` checks them
+                check_genes(self.options.genes)
+
+        agreed = None  # files with equal headers share one object
+        for row in present:
+            contigs = self.read_contigs(row)
+            if contigs is not None and contigs is not agreed:
+                with self.collecting(row.where):
+                    self.bins = self.bins or genome_bins(contigs, row.path, self.options)
+                    self.bins.spellings(contigs, row.path)
+                    agreed = contigs
+
+    def read_contigs(self, row: Row) -> dict[str, int] | None:
+        """The contigs of a row's header, or None for a matrix or a damaged file."""
+        path = Path(row.path)
+        try:
+            if is_alignment(row.path):
+                return read_header(path).contigs
+            if not is_anndata(path):
+                matrix_header(path)
+        except InputError as error:
+            self.damaged[row.path] = f"{row.where}{error}"
+        return None
+
+    def conclude(self) -> None:
+        """Raise everything found, unless some sample can finish."""
+        for sample in self.planned["samples"]:
+            with self.collecting():
+                check_size(
+                    f"Sample {sample['name']}", len(sample["sources"]), len(self.bins) if self.bins else 1
+                )
+        doomed = {row.sample for row in self.rows if row.path in self.damaged}
+        if self.problems or len(doomed) == len(self.planned["samples"]):
+            problems = self.problems + list(self.damaged.values())
+            if len(problems) > SHOWN_PROBLEMS:
+                problems[SHOWN_PROBLEMS:] = [f"And {len(problems) - SHOWN_PROBLEMS:,} more problems."]
+            raise InputError(*problems)
+        for problem in self.damaged.values():
+            log.warning("%s Its sample will fail.", problem)
+
+
+def not_a_file(path: str) -> str:
+    if "://" in path:
+        return f"{path} was not found. Check the address; only Nextflow can fetch one."
+    if Path(path).is_dir():
+        return f"{path} is a folder. Give each of its files a row, or give it as --input."
+    return f"{path} does not exist. Correct the path; in a sheet it starts at the sheet's folder."

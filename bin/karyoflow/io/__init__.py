@@ -1,1 +1,0 @@
-"""File formats. Nothing here decides anything about copy number."""

@@ -1,0 +1,1 @@
+"""Counts, their expectations, and the bias and noise between the two."""

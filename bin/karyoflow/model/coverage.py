@@ -1,0 +1,139 @@
+"""Observed and expected fragments, summed over windows of bins or over groups of cells."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from karyoflow.genome.bins import Bins
+from karyoflow.model.expectation import GC_GRID, Expectation
+
+TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Observed and expected fragments of one shape, usually (cells or groups, bins or windows)."""
+
+    observed: np.ndarray
+    expected: np.ndarray
+
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(self.observed[index], self.expected[index])
+
+    def __len__(self) -> int:
+        return len(self.observed)
+
+    @property
+    def ratio(self) -> np.ndarray:
+        return self.observed / (self.expected + TINY)
+
+    def total(self, axis: int = 0) -> Self:
+        return type(self)(self.observed.sum(axis), self.expected.sum(axis))
+
+    def merge(self, starts: np.ndarray) -> Self:
+        """Sums over parts of the last axis."""
+        return type(self)(*(np.add.reduceat(x, starts, axis=-1) for x in (self.observed, self.expected)))
+
+    def expecting(self, factor: np.ndarray | float) -> Self:
+        """The same observations, with `factor` times as many expected."""
+        return type(self)(self.observed, self.expected * factor)
+
+    def discounted(self, dispersion: np.ndarray | float) -> Self:
+        """The Poisson counts that carry as much evidence as these do at variance = dispersion * mean."""
+        return type(self)(self.observed / dispersion, self.expected / dispersion)
+
+
+@njit(cache=True, nogil=True)
+def _add_by_label(counts: np.ndarray, labels: np.ndarray, totals: np.ndarray) -> None:
+    """Label -1 lands in the last column. Neighbours mostly share a label, so a run is added at once."""
+    for cell in range(len(counts)):
+        label, run = labels[0], 0
+        for index in range(len(labels)):
+            if labels[index] != label:
+                totals[cell, label] += run
+                label, run = labels[index], 0
+            run += counts[cell, index]
+        totals[cell, label] += run
+
+
+def sum_by_label(counts: np.ndarray, labels: np.ndarray, n_labels: int) -> np.ndarray:
+    """(cells, bins) to (cells, labels). Bins labelled -1 are left out."""
+    totals = np.zeros((len(counts), n_labels + 1), np.float32)
+    _add_by_label(counts, np.asarray(labels, np.int64), totals)
+    return totals[:, :-1]
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Along the last axis."""
+    weights = np.broadcast_to(weights, values.shape) + TINY
+    return np.quantile(values, 0.5, axis=-1, weights=weights, method="inverted_cdf")
+
+
+def membership(labels: np.ndarray, n_labels: int) -> sparse.csr_array:
+    """(labels, items) matrix that sums the items of each label. Label -1 belongs nowhere."""
+    items = np.flatnonzero(labels >= 0)
+    ones = np.ones(len(items), np.float32)
+    return sparse.csr_array((ones, (labels[items], items)), shape=(n_labels, len(labels)))
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """A sample's counts on readable bins, with what a flat genome would have yielded."""
+
+    counts: np.ndarray  # (cells, bins)
+    expectation: Expectation
+    grid: Bins
+    hidden: sparse.csr_array | None = None  # expected fragments of the entries that were blanked in `counts`
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def of_cells(self, cells: np.ndarray) -> Self:
+        hidden = None if self.hidden is None else self.hidden[cells]
+        return type(self)(self.counts[cells], self.expectation.subset(cells), self.grid, hidden)
+
+    def reweighted(self, bias: np.ndarray) -> Self:
+        """The same counts, with each bin's expectation multiplied by `bias`."""
+        weight = (self.expectation.weight * bias).astype(np.float32)
+        hidden = None if self.hidden is None else sparse.csr_array(self.hidden * bias)
+        return replace(self, expectation=replace(self.expectation, weight=weight), hidden=hidden)
+
+    def exposure(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
+        """The weight of the bins with each label, by GC stratum: (labels, strata)."""
+        weighted = membership(self.expectation.stratum.astype(int), len(GC_GRID)) * self.expectation.weight
+        return (membership(labels, n_labels) @ weighted.T).toarray()
+
+    def observed_by_label(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
+        """Each cell's fragments in the bins with each label: (cells, labels)."""
+        return sum_by_label(self.counts, labels, n_labels)
+
+    def expected_by_label(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
+        """Each cell's expected fragments in the bins with each label: (cells, labels)."""
+        exposure = self.exposure(labels, n_labels)
+        used = exposure.any(axis=0)
+        expected = self.expectation.curve[:, used] @ exposure[:, used].T
+        if self.hidden is not None:
+            expected -= (self.hidden @ membership(labels, n_labels).T).toarray()
+        return expected.clip(0)
+
+    def by_label(self, labels: np.ndarray, n_labels: int) -> Sums:
+        return Sums(self.observed_by_label(labels, n_labels), self.expected_by_label(labels, n_labels))
+
+    def by_window(self, starts: np.ndarray) -> Sums:
+        """Each cell over each window: (cells, windows)."""
+        return self.by_label(self.grid.labels(starts), len(starts))
+
+    def by_group(self, groups: np.ndarray, weights: np.ndarray | None = None) -> Sums:
+        """Each group of cells over each bin: (groups, bins). Cells of group -1 are left out."""
+        weights = np.ones(len(self), np.float32) if weights is None else weights
+        adder = sparse.csr_array(membership(groups, groups.max() + 1) * weights)
+        observed = np.zeros((adder.shape[0], len(self.grid)), np.float32)
+        for cell in np.flatnonzero(groups >= 0):
+            observed[groups[cell]] += self.counts[cell] * weights[cell]
+        expected = replace(self.expectation, curve=adder @ self.expectation.curve).dense()
+        if self.hidden is not None:
+            expected -= (adder @ self.hidden).toarray()
+        return Sums(observed, np.maximum(expected, 0))

@@ -1,0 +1,67 @@
+"""Noise measured between neighbouring windows, which nearly always share a copy number."""
+
+import numpy as np
+
+from karyoflow.model.coverage import TINY, Coverage, Sums
+
+CHI2_MEDIAN = 0.455  # of a chi-square variable with one degree of freedom
+TRIM, TRIMMED_MEAN = 6.0, 0.901  # pairs beyond TRIM straddle a breakpoint; the mean of that variable below it
+MAX_PAIRS = 4000  # measures a cell's dispersion to 3%
+
+
+def neighbours(opens_contig: np.ndarray) -> np.ndarray:
+    """The windows whose right-hand neighbour lies on the same contig."""
+    return np.flatnonzero(~opens_contig[1:])
+
+
+def contrasts(left: Sums, right: Sums) -> np.ndarray:
+    """Standard scores of the split of each pair's fragments, whatever its level. NaN where it has none."""
+    variance = left.expected * right.expected * (left.observed + right.observed)
+    difference = left.observed * right.expected - right.observed * left.expected
+    return difference / np.sqrt(np.where(variance > 0, variance, np.nan))
+
+
+def typical_square(scores: np.ndarray) -> np.ndarray:
+    """The variance of each row of `scores`, ignoring NaN and outliers. 1 for a row with no score."""
+    squares = np.sort(np.c_[scores**2, np.full(len(scores), np.nan, scores.dtype)], axis=1)
+    middle = np.isfinite(squares).sum(1) // 2
+    variance = np.fmax(squares[np.arange(len(squares)), middle] / CHI2_MEDIAN, 1)
+    for _ in range(4):
+        kept = squares < TRIM * np.maximum(variance, 1)[:, None]
+        variance = (np.sum(squares, axis=1, where=kept) / TRIMMED_MEAN + 1) / (kept.sum(1) + 1)
+    return variance
+
+
+def window_dispersion(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
+    """Variance over mean of each row's counts at the scale of its windows."""
+    left = neighbours(opens_contig)
+    return typical_square(contrasts(windows[:, left], windows[:, left + 1]))
+
+
+def bin_dispersion(coverage: Coverage) -> np.ndarray:
+    """Variance over mean of each cell's counts in single bins: 1 for Poisson, 2 if both mates count."""
+    left = neighbours(coverage.grid.opens_contig)
+    left = left[:: len(left) // MAX_PAIRS + 1]
+    sides = (
+        Sums(coverage.counts[:, bins].astype(np.float32), coverage.expectation.subset(bins=bins).dense())
+        for bins in (left, left + 1)
+    )
+    return typical_square(contrasts(*sides))
+
+
+def log_steps(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
+    """The change in log level from each window to the next: (rows, pairs)."""
+    left = neighbours(opens_contig)
+    level = np.log((windows.observed + 0.5) / (windows.expected + 0.5))
+    return level[..., left + 1] - level[..., left]
+
+
+def mapd(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
+    """Each cell's median absolute pairwise difference of log2 ratios."""
+    steps = log_steps(windows, opens_contig)
+    return np.median(np.abs(steps), axis=1) / np.log(2) if steps.size else np.zeros(len(windows))
+
+
+def row_correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The cosine between the rows of two arrays of zero-mean values."""
+    return (a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1) + TINY)

@@ -1,0 +1,1 @@
+"""From BAM and CRAM files to fragments per cell and bin."""

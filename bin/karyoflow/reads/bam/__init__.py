@@ -1,0 +1,1 @@
+"""The BAM decoder: compressed blocks, indexes, headers and records."""

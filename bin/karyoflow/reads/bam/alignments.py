@@ -1,0 +1,181 @@
+"""BAM and CRAM files: their headers, and their records as a stream of BAM bytes."""
+
+import os
+import re
+import struct
+import subprocess
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from karyoflow.errors import InputError
+from karyoflow.reads.bam.bgzf import END, EOF_BLOCK, MAX_BLOCK_BYTES, DamageError, inflate
+from karyoflow.reads.bam.index import contig_starts
+from karyoflow.store.reading import reading
+
+SUFFIXES = (".bam", ".cram")
+UNPLACED = "*"  # stands for the records that have no contig
+CRAM_EOF = b"\xe0EOF"  # the position of the container that ends every CRAM file since version 2.1
+TAIL_BYTES = 38  # the size of that container, and more than BGZF's last block
+HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ lists its cells
+
+# FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT, PNEXT and tags. Without SEQ and TLEN, htslib needs no reference.
+CRAM_FIELDS = "required_fields=0x8fe"
+SAMTOOLS_VIEW = "import sys, pysam; pysam.view(*sys.argv[1:], catch_stdout=False)"
+
+Runs = Iterator[list[bytearray]]
+
+
+@dataclass(frozen=True)
+class Header:
+    contigs: dict[str, int]  # name to length, in the file's order; shared between files, so read-only
+    cells: list[str]
+
+
+def is_alignment(origin: str) -> bool:
+    return origin.lower().endswith(SUFFIXES)
+
+
+@contextmanager
+def open_alignments(path: Path, *, whole: bool = True) -> Iterator[tuple[IO[bytes], bool]]:
+    """Open a file and say whether it is CRAM. Damage, also if it is found later, names the file."""
+    with reading(path), path.open("rb") as stream:
+        magic = stream.read(4)
+        is_cram = magic == b"CRAM"
+        if not is_cram and magic != EOF_BLOCK[:4]:
+            found = "not a BAM or CRAM file" if magic else "empty"
+            raise InputError(f"{path}: {found}. Give aligned reads; `samtools view -b` converts SAM.")
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - TAIL_BYTES))
+        tail = stream.read()
+        if whole and not (CRAM_EOF in tail if is_cram else tail.endswith(EOF_BLOCK)):
+            raise InputError(f"{path}: truncated (no end-of-file marker). Copy or make the file again.")
+        stream.seek(0)
+        try:
+            yield stream, is_cram
+        except DamageError as error:
+            raise InputError(f"{path}: damaged ({error}). Copy or make it and its index again.") from error
+
+
+def read_header(path: Path, *, whole: bool = True) -> Header:
+    """A file's header. With `whole`, a truncated file is refused."""
+    with open_alignments(path, whole=whole) as (stream, is_cram):
+        if not is_cram:
+            return split_header(inflate(stream, read_bytes=MAX_BLOCK_BYTES // 8))[0]
+        import pysam
+
+        pysam.set_verbosity(0)  # it would call a missing index an error
+        try:
+            with pysam.AlignmentFile(str(path), check_sq=False) as cram:
+                contigs = dict(zip(cram.references, cram.lengths, strict=True))
+                return Header(contigs, header_cells(str(cram.header).encode()))
+        except ValueError as error:
+            raise DamageError(error) from error
+
+
+@contextmanager
+def open_records(
+    path: Path, threads: int = 1, index: Path | None = None, contigs: Collection[str] = ()
+) -> Iterator[tuple[Header, Runs]]:
+    """The header and the records' bytes: all of them or, given an index, those of `contigs`."""
+    with open_alignments(path) as (stream, is_cram):
+        if is_cram:
+            with cram_as_bam(path, threads, index, contigs) as converted:
+                yield split_header(inflate(converted))
+        elif index is None:
+            yield split_header(inflate(stream, threads=threads))
+        else:
+            header = read_header(path)
+            spans = contig_spans([*header.contigs, UNPLACED], contig_starts(index), contigs)
+            yield header, chain.from_iterable(read_span(stream, *span, threads) for span in spans)
+
+
+def contig_spans(names: list[str], starts: list[int], chosen: Collection[str]) -> list[tuple[int, int]]:
+    """The spans of virtual offsets that hold the chosen contigs.
+
+    The spans of all contigs tile the file, so no record is lost or read twice even if the index is stale.
+    The last contig that has records takes the unplaced ones with it.
+    """
+    filled = [(name, start) for name, start in zip(names, starts, strict=False) if start != END]
+    edges = [0, *(start for _, start in filled[1:]), END]
+    if len(starts) != len(names) - 1 or edges != sorted(edges):
+        raise DamageError("its index belongs to another file")
+    spans: list[tuple[int, int]] = []
+    for (name, _), start, stop in zip(filled or [(UNPLACED, 0)], edges, edges[1:], strict=False):
+        if name in chosen:
+            spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, stop))
+    return spans
+
+
+def read_span(stream: IO[bytes], start: int, stop: int, threads: int) -> Runs:
+    stream.seek(0)
+    runs = inflate(stream, start, stop, threads)
+    yield from runs if start else split_header(runs)[1]
+
+
+@contextmanager
+def cram_as_bam(
+    path: Path, threads: int, index: Path | None, contigs: Collection[str]
+) -> Iterator[IO[bytes]]:
+    """A pipe of uncompressed BAM from pysam's samtools, in a process of its own."""
+    command = [sys.executable, "-P", "-c", SAMTOOLS_VIEW, "-u", "--no-PG", "-@", str(threads - 1)]
+    command += ["--input-fmt-option", CRAM_FIELDS, "--input-fmt-option", "decode_md=0"]
+    command += ["-o", "/dev/stdout"]
+    if index is None:
+        command += ["--", str(path)]
+    else:
+        regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # names may hold colons
+        command += ["-X", "--", str(path), str(index), *regions]
+    offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline) as process:
+        assert process.stdout is not None
+        yield process.stdout
+        if process.wait():
+            raise DamageError("htslib cannot decode it")
+
+
+def split_header(runs: Runs) -> tuple[Header, Runs]:
+    """Take the header off the front of a BAM stream."""
+    content = bytearray()
+    for run in runs:
+        content += b"".join(run)
+        if len(content) < 12:
+            continue
+        if not content.startswith(b"BAM\1"):
+            raise DamageError("it is compressed like BAM but holds something else")
+        text_end = 8 + int.from_bytes(content[4:8], "little")
+        try:
+            contigs_end = end_of_contigs(content, text_end)
+        except struct.error:  # the header goes on in the next run
+            continue
+        contigs = parse_contigs(bytes(content[text_end:contigs_end]))
+        return Header(contigs, header_cells(content[8:text_end])), chain([[content[contigs_end:]]], runs)
+    raise DamageError("it ends inside its header")
+
+
+def end_of_contigs(content: bytearray, at: int) -> int:
+    unpack = struct.Struct("<I").unpack_from
+    (n_contigs,) = unpack(content, at)
+    for _ in range(n_contigs):
+        at += 8 + unpack(content, at + 4)[0]
+    unpack(content, at)
+    return at + 4
+
+
+@lru_cache(maxsize=8)  # the files of a run share a list of up to thousands of contigs
+def parse_contigs(content: bytes) -> dict[str, int]:
+    contigs, at = {}, 4
+    while at < len(content):
+        (size,) = struct.unpack_from("<I", content, at)
+        name, length = struct.unpack_from(f"<{size}sI", content, at + 4)
+        contigs[name[:-1].decode(errors="replace")] = length
+        at += 8 + size
+    return contigs
+
+
+def header_cells(text: bytes | bytearray) -> list[str]:
+    return [name.decode(errors="replace") for name in HEADER_CELL.findall(text)] if b"\tCB:" in text else []

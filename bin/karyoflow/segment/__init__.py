@@ -1,0 +1,1 @@
+"""Viterbi paths, breakpoints and grouping, which scTCA and the caller share."""

@@ -1,0 +1,112 @@
+"""Groups of cells within a clone that share a departure from it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.segment.departures import depth_scale
+
+CARRIER_SHARE = 0.05  # the scan is tuned to a minority, and sees a larger group all the better
+MAX_SCORE = 5.0  # standard errors; one cell's event, however clear, is no clone
+MIN_EVIDENCE = 15.0  # log-likelihood; chance does not reach it in a genome's worth of intervals
+MAX_INTERVALS = 40
+MAX_GROUPS = 10
+MIN_SEPARATION = 2.5  # standard errors between two groups' centres; halving mere noise gives 1.6
+LEVEL_SD = 0.04  # a cell's level wanders this much however deep it is
+
+
+def interval_scores(cumulative: Sums, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Standard scores of the windows first..last-1 from running sums: (intervals, cells)."""
+    observed = cumulative.observed[last] - cumulative.observed[first]
+    expected = (cumulative.expected[last] - cumulative.expected[first]).clip(0)
+    return (
+        2
+        * (np.sqrt(observed.clip(0) + 0.375) - np.sqrt(expected + 0.125))
+        / np.sqrt(1 + LEVEL_SD**2 * expected)
+    )
+
+
+def mixture_evidence(scores: np.ndarray) -> np.ndarray:
+    """For each interval, the evidence that a share of the cells is shifted, up or down."""
+    odds = np.log1p(CARRIER_SHARE * np.expm1(np.minimum(scores**2, MAX_SCORE**2) / 2))
+    up = (odds * (scores > 0)).sum(1)
+    chance = 0.04 * scores.shape[1]  # the mean of either sum over pure noise
+    return np.maximum(up, odds.sum(1) - up) - chance - 0.5 * np.sqrt(scores.shape[1])
+
+
+def dividing_intervals(members: Sums, opens_contig: np.ndarray) -> np.ndarray:
+    """The cells' standard scores, (cells, intervals), on the disjoint intervals that divide them most."""
+    cumulative = Sums(
+        *(np.pad(x.T.cumsum(0), ((1, 0), (0, 0))) for x in (members.observed, members.expected))
+    )
+    contig = opens_contig.cumsum()
+    found = []
+    for width in (2**power for power in range(int(np.bincount(contig).max()).bit_length())):
+        first = np.arange(0, len(contig) - width + 1, max(1, width // 2))
+        first = first[contig[first] == contig[first + width - 1]]
+        evidence = mixture_evidence(interval_scores(cumulative, first, first + width))
+        found += [(e, f, f + width) for e, f in zip(evidence, first, strict=True) if e > MIN_EVIDENCE]
+
+    taken = np.zeros(len(contig), bool)
+    chosen: list[tuple[int, int]] = []
+    for _, start, end in sorted(found, reverse=True):
+        if not taken[start:end].any() and len(chosen) < MAX_INTERVALS:
+            taken[start:end] = True
+            chosen.append((start, end))
+    return interval_scores(cumulative, *np.array(chosen, int).reshape(-1, 2).T).T
+
+
+def separated_groups(scores: np.ndarray, at_most: int, min_cells: int) -> np.ndarray:
+    """Ward's groups of the rows of `scores`, joined until all are large enough and lie well apart.
+
+    Group 0 is the largest.
+    """
+    groups = fcluster(ward(scores), at_most, "maxclust")
+    while len(names := np.unique(groups)) > 1:
+        centres = np.array([scores[groups == name].mean(0) for name in names])
+        sizes = np.bincount(groups)[names]
+        distance = ((centres[:, None] - centres) ** 2).sum(-1) - scores.shape[1] * (
+            1 / sizes + 1 / sizes[:, None]
+        )
+        np.fill_diagonal(distance, np.inf)
+        if distance.min() > MIN_SEPARATION**2:
+            distance[sizes >= min_cells] = np.inf
+        if np.isinf(distance.min()):
+            break
+        a, b = np.unravel_index(distance.argmin(), distance.shape)
+        groups[groups == names[b]] = names[a]
+    return renumbered(groups)
+
+
+def renumbered(labels: np.ndarray) -> np.ndarray:
+    """Labels 0, 1, ... by falling size. -1 stays."""
+    sizes = np.bincount(labels[labels >= 0])
+    return np.r_[np.argsort(np.argsort(-sizes, kind="stable")), -1][labels]
+
+
+def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np.ndarray:
+    """A group for each of a clone's Poisson-like `members`, (cells, windows). Group 0 is the largest."""
+    members = members.expecting(members.total().ratio + TINY)
+    members = members.expecting(depth_scale(members)[:, None].astype(np.float32))
+    scores = dividing_intervals(members, opens_contig)
+    if not scores.size:
+        return np.zeros(len(members), int)
+    return separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE), MAX_GROUPS, min_cells)
+
+
+def split_groups(
+    cells: Sums, labels: np.ndarray, opens_contig: np.ndarray, min_cells: int, threads: int = 1
+) -> np.ndarray:
+    """`labels` with every group divided that some event seems to divide. The parts get new labels."""
+
+    def propose(rows: np.ndarray) -> np.ndarray:
+        return propose_split(cells[rows], opens_contig, min_cells)
+
+    groups = (np.flatnonzero(labels == label) for label in range(labels.max() + 1))
+    divisible, labels = [rows for rows in groups if len(rows) >= 2 * min_cells], labels.copy()
+    with ThreadPoolExecutor(threads) as pool:
+        for rows, parts in zip(divisible, pool.map(propose, divisible), strict=True):
+            labels[rows] = np.where(parts > 0, labels.max() + parts, labels[rows])
+    return labels

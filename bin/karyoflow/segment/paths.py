@@ -1,0 +1,87 @@
+"""The best piecewise-constant explanation of a row of counts."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from karyoflow.model.coverage import Sums
+
+BACKGROUND = 0.06  # copies' worth of mismapped reads where there is no DNA
+LEVELS = np.r_[0.02, 0.08, 0.16, 1.07 ** np.arange(-21, 21), 4.2 * 1.2 ** np.arange(27)]
+
+
+def rate(copies: np.ndarray) -> np.ndarray:
+    """What `copies` yield, in units of one copy."""
+    return np.maximum(copies, BACKGROUND, dtype=np.float32)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _viterbi(
+    observed: np.ndarray,
+    expected: np.ndarray,
+    base: np.ndarray,
+    rates: np.ndarray,
+    log_rates: np.ndarray,
+    entry: np.ndarray,
+    opens_contig: np.ndarray,
+) -> tuple[np.ndarray, float]:
+    n_steps, n_options = len(observed), len(entry)
+    lag = np.zeros(n_options, np.float32)  # how far each option's best path is behind the leader
+    began = np.zeros(n_options, np.int32)
+    leader, leader_began = np.empty(n_steps, np.int32), np.empty(n_steps, np.int32)
+    score, best = 0.0, 0
+    for step in range(n_steps):
+        x, e, row, reset = observed[step], expected[step], base[step], opens_contig[step]
+        for option in range(n_options):
+            enters = reset | (entry[option] < lag[option])
+            began[option] = step if enters else began[option]
+            behind = entry[option] if enters else lag[option]
+            lag[option] = behind + e * rates[row, option] - x * log_rates[row, option]
+        least = lag[best]
+        for option in range(n_options):
+            if lag[option] < least:
+                best, least = option, lag[option]
+        for option in range(n_options):
+            lag[option] -= least
+        score -= least
+        leader[step], leader_began[step] = best, began[best]
+
+    path = np.empty(n_steps, np.int32)
+    end = n_steps
+    while end > 0:
+        first, option = leader_began[end - 1], leader[end - 1]
+        for step in range(first, end):
+            path[step] = option
+        end = first
+    return path, score
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The options open to a path, and the log-likelihood that it pays to enter each."""
+
+    rates: np.ndarray  # (base states, options) float32
+    log_rates: np.ndarray
+    entry: np.ndarray  # (options,) float32
+
+    @classmethod
+    def of(cls, rates: np.ndarray, entry: np.ndarray) -> Self:
+        rates = np.atleast_2d(rates).astype(np.float32)
+        return cls(rates, np.log(rates), entry.astype(np.float32))
+
+    def best_path(self, row: Sums, base: np.ndarray, opens_contig: np.ndarray) -> tuple[np.ndarray, float]:
+        """The option taken at each step, and its Poisson log-likelihood less the entries paid.
+
+        At a step the mean count is `row.expected * rates[base, option]`.
+        """
+        observed, expected = (np.ascontiguousarray(x, np.float32) for x in (row.observed, row.expected))
+        base = np.ascontiguousarray(base, np.int32)
+        return _viterbi(observed, expected, base, self.rates, self.log_rates, self.entry, opens_contig)
+
+
+def fit_levels(row: Sums, opens_contig: np.ndarray, penalty: float) -> np.ndarray:
+    """The piecewise-constant ratio of observed to expected, to the nearest of `LEVELS`."""
+    choices = Choices.of(LEVELS, np.full(len(LEVELS), penalty))
+    return LEVELS[choices.best_path(row, np.zeros(len(opens_contig), np.int32), opens_contig)[0]]

@@ -1,0 +1,1 @@
+"""The files that steps hand each other, and the result with its schema."""

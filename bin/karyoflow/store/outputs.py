@@ -1,0 +1,19 @@
+"""The name of every file that a run leaves in its output folder, for both schedulers."""
+
+BINS = "bins.npz"
+REPORT = "multiqc_report.html"
+SECTIONS = "multiqc_sections"  # This folder holds the report's sections, for a facility's own report.
+SECTION_FILES = ("karyoflow_*_mqc.json", "karyoflow_mqc_versions.yaml", "multiqc_config.yaml")
+FIRST_SECTION = "karyoflow_samples_mqc.json"  # Every report has this section.
+PIPELINE_INFO = "pipeline_info"
+SUPERSEDED = "superseded"  # This folder holds an earlier run's outputs until new ones replace them.
+WORK = ".karyoflow"
+
+# A sample S has a folder S, with the files S.KIND. It always has the first two.
+RESULT, CELLS = "h5ad", "cells.tsv"
+SAMPLE_FILES = (
+    *(RESULT, CELLS, "clones.tsv", "segments.tsv", "events.tsv", "genes.tsv"),
+    *("clones.seg", "cells.seg", "events.bed", "tree.newick", "medicc2.tsv", "hmmcopy.csv.gz"),
+)
+
+RESERVED_NAMES = (BINS, REPORT, SECTIONS, PIPELINE_INFO, SUPERSEDED, WORK)  # No sample may have these.

@@ -1,0 +1,77 @@
+"""The result file's schema: every slot and column, and the step that first writes it.
+
+Tests hold each step's output and docs/output.md to this declaration.
+"""
+
+from typing import Any, NamedTuple
+
+FORMAT_VERSION = 1  # It rises when a slot is removed or changes its meaning, not when one is added.
+
+
+class Slot(NamedTuple):
+    step: str
+    fields: tuple[str, ...] = ()  # the columns of a table, or the keys of a mapping
+
+
+def added_by(step: str, names: str) -> dict[str, Slot]:
+    return dict.fromkeys(names.split(), Slot(step))
+
+
+def holding(step: str, fields: str) -> Slot:
+    return Slot(step, tuple(fields.split()))
+
+
+# The values of `obs["qc_reason"]`.
+TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
+
+EVENT_COLUMNS: dict[str, Any] = {
+    "event": object, "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int,
+    "focal": bool, "confidence": float, "branch": str, "clones": str, "cell": str, "cells": int,
+}  # fmt: skip
+
+# X, the raw counts, comes from `assemble`. `obs` also holds the samplesheet's own columns.
+SCHEMA: dict[str, dict[str, Slot]] = {
+    "obs": {
+        **added_by("assemble", "library given_ploidy"),
+        **added_by("assemble", "reads_total reads_unmapped reads_secondary reads_qc_failed reads_low_mapq"),
+        **added_by("assemble", "reads_duplicate reads_second_mate reads_off_bins reads_counted"),
+        **added_by("assemble", "fragments mapd dispersion roughness s_phase_score"),
+        **added_by("assemble", "qc_pass qc_reason is_s_phase is_doublet"),
+        **added_by("cluster", "candidate"),
+        **added_by("call", "clone clone_confidence ploidy ploidy_confidence"),
+        **added_by("call", "is_euploid doublet_score private_events"),
+    },
+    "var": {
+        **added_by("assemble", "chr start end gc map masked mask_reason weight"),
+        **added_by("call", "normal_state"),
+    },
+    "obsm": {"gc_curve": Slot("assemble"), "X_sctca": Slot("denoise"), "X_scdasfk": Slot("cluster")},
+    "varm": {"clone_state": Slot("call")},
+    "layers": {"denoised": Slot("denoise"), "state": Slot("call"), "copy": Slot("call")},
+    "uns": {
+        "sample": Slot("assemble"),
+        "input": holding(
+            "assemble",
+            "kind notes deduplicated_cells barcodes_seen reads_without_barcode reads_in_other_barcodes",
+        ),
+        "qc_thresholds": holding("assemble", "fragments roughness doublet_score"),
+        "denoise": holding("denoise", "device steps skipped heldout_deviance"),
+        "cluster": holding("cluster", "skipped"),
+        "clones": holding(
+            "call",
+            "clone cells s_phase_cells s_phase_fraction ploidy ploidy_confidence ploidy_ambiguous "
+            "is_euploid detection_limit_bp",
+        ),
+        "events": Slot("call", tuple(EVENT_COLUMNS)),
+        "tree": holding("call", "node parent events doubled"),
+        "call": holding("call", "sex cell_detection_limit_bp"),
+        "genes": holding("export", "gene chr start end"),
+        "karyoflow": holding("export", "format_version version device parameters"),
+    },
+}
+
+
+def sheet_column(name: str) -> str:
+    """The name in `obs` of a samplesheet's own column, which must not be overwritten nor hold a slash."""
+    is_taken = name in SCHEMA["obs"] or name in ("cell_id", "_index")
+    return f"sheet_{name}" if is_taken else name.replace("/", "_")
