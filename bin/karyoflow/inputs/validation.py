@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
-from karyoflow.inputs.annotation.genes import check_genes
+from karyoflow.inputs.annotation.placing import check_genes
 from karyoflow.inputs.binning import genome_bins
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
 from karyoflow.inputs.sheets.barcodes import read_barcodes

@@ -7,7 +7,7 @@ import numpy as np
 from karyoflow.errors import InputError
 from karyoflow.genome.contigs import some
 from karyoflow.inputs.annotation.bins import annotate
-from karyoflow.inputs.annotation.genes import check_genes
+from karyoflow.inputs.annotation.placing import check_genes
 from karyoflow.inputs.binning import genome_bins
 from karyoflow.options import Options
 from karyoflow.progress import log

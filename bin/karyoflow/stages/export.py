@@ -5,7 +5,7 @@ from pathlib import Path
 
 from karyoflow.exports.folder import export_cells, export_clones
 from karyoflow.exports.text import write_table
-from karyoflow.inputs.annotation.genes import genes_on
+from karyoflow.inputs.annotation.placing import genes_on
 from karyoflow.options import Options
 from karyoflow.readout.sample import Sample
 from karyoflow.store.outputs import CELLS, RESULT, SAMPLE_FILES

@@ -1,13 +1,12 @@
 """Gene annotations: GTF, GFF3 or BED."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from karyoflow.errors import InputError
-from karyoflow.genome.contigs import match_contigs, some
 from karyoflow.inputs.annotation.features import feature_lines, read_bed
 
 GTF_FIELDS = 9
@@ -62,19 +61,3 @@ def merge_named(regions: list[tuple[str, str, int, int]]) -> Iterator[tuple[str,
             current, reach, identity = (contig, name), 0, identity + 1
         reach = max(reach, end)
         yield contig, start + 1, end, name or f"{contig}:{start + 1}-{end}", str(identity)
-
-
-def check_genes(path: Path, contigs: Collection[str] = ()) -> None:
-    """The genes are first used after calling, which is too late to learn that their file is wrong."""
-    named = read_genes(path)["chr"].unique()
-    if contigs and not match_contigs(named, contigs):
-        raise InputError(f"{path}: its contigs ({some(named)}) match none of the input's ({some(contigs)}).")
-
-
-def genes_on(chromosomes: list[str], path: Path) -> pd.DataFrame:
-    """The file's genes on these chromosomes, spelt like them and in their order."""
-    genes = read_genes(path).rename(columns={"name": "gene"})
-    spelling = match_contigs(genes["chr"].unique(), chromosomes)
-    genes["chr"] = pd.Categorical(genes["chr"].map(spelling), chromosomes)
-    placed = genes[["gene", "chr", "start", "end"]].dropna(subset="chr")
-    return placed.sort_values(["chr", "start", "end", "gene"], ignore_index=True)
