@@ -106,7 +106,7 @@ def test_files_of_many_blocks_with_fragments_spilt_to_disk(tmp_path, monkeypatch
 def test_a_bin_holds_more_than_sixteen_bits(tmp_path, barcoded):
     path = write_reads(tmp_path / "lane0.bam", [Read("chr1", 5, barcode="A-1")] * 6_600)
     paths = [path, *(tmp_path / f"lane{number}.bam" for number in range(1, 10))]
-    for link in paths[1:]:
-        link.symlink_to(path)
+    for copy in paths[1:]:
+        copy.write_bytes(path.read_bytes())
     fragments, *_ = counted(paths, tmp_path, barcoded=barcoded, deduplicate="off")
     assert list(fragments.values()) == [66_000]

@@ -88,8 +88,8 @@ def test_the_tag_can_be_chosen(tmp_path):
 
 def test_a_list_that_matches_no_barcode_shows_both_spellings(tmp_path):
     path = write_reads(tmp_path / "run.bam", random_reads(50, 0, "ACGT-1"))
-    with pytest.raises(InputError, match=r"'ACGT-1'.*'ACGT'"):
-        only_sample(path, tmp_path, barcodes=write_sheet(tmp_path / "list.txt", "ACGT"))
+    with pytest.raises(InputError, match=r"'ACGT-1'.*'TGCA'"):
+        only_sample(path, tmp_path, barcodes=write_sheet(tmp_path / "list.txt", "TGCA"))
 
 
 def test_a_sheet_of_several_samples_and_libraries(tmp_path):

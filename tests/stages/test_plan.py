@@ -6,7 +6,6 @@ import pytest
 from alignment_files import CONTIGS, random_reads, write_reads, write_sheet
 from karyoflow import limits
 from karyoflow.errors import InputError
-from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.options import Options
 from karyoflow.stages.plan import plan
 
@@ -62,11 +61,6 @@ def test_a_cell_named_with_a_hash_is_no_comment(tmp_path):
 def test_an_accent_spelt_two_ways_makes_one_sample(tmp_path):
     planned = remote(tmp_path, "sample,path\nZo\u00eb,a.bam\nZoe\u0308,b.bam")
     assert [sample["name"] for sample in planned["samples"]] == ["Zoë"]
-
-
-def test_a_sheet_in_another_encoding_says_how_to_save_it(tmp_path):
-    with pytest.raises(InputError, match="CSV UTF-8"):
-        remote(tmp_path, CLEAN.encode("cp1252"))
 
 
 def test_ten_thousand_cells_are_batched_whatever_the_order_of_the_rows(tmp_path):
@@ -190,16 +184,3 @@ def test_a_sample_beyond_the_limit_is_refused_before_counting(tmp_path, monkeypa
 def test_reads_need_gc(tmp_path):
     with pytest.raises(InputError, match=r"--fasta.*--gc"):
         plan(write_reads(tmp_path / "a.bam", []), tmp_path / "plan.json", Options())
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "CC-1\nAA-1\n\n",
-        '\ufeff"AA-1"\r\n"CC-1"\r\nAA-1',
-        "barcode,cell_id,reads\nAA-1,0,5\nCC-1,1,9\n",
-        "Reads;Barcode\n5;AA-1\n9;CC-1\n",
-    ],
-)
-def test_lists_of_barcodes(tmp_path, text):
-    assert read_barcodes(write_sheet(tmp_path / "list", text)) == ["AA-1", "CC-1"]

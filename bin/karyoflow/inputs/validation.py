@@ -13,6 +13,7 @@ from karyoflow.inputs.binning import genome_bins
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
 from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.inputs.sheets.layout import grouped
+from karyoflow.inputs.sheets.matching import unmatched_lists
 from karyoflow.inputs.sheets.samplesheet import Row
 from karyoflow.limits import check_size
 from karyoflow.options import Options
@@ -78,6 +79,7 @@ class Validation:
                 read_barcodes(self.options.barcodes)
             if self.options.genes and not self.planned["batches"]:  # otherwise `bins` checks them
                 check_genes(self.options.genes)
+        self.problems += unmatched_lists(self.planned, self.options)
 
         agreed = None  # files with equal headers share one object
         for row in present:

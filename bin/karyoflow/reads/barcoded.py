@@ -8,10 +8,10 @@ import numpy as np
 
 from karyoflow.genome.bins import Bins
 from karyoflow.options import Options
-from karyoflow.reads.bam.alignments import UNPLACED, open_records, read_header
+from karyoflow.reads.bam.alignments import UNPLACED, open_records, read_header, trusted_index
 from karyoflow.reads.bam.records import read_records
 from karyoflow.reads.barcodes import Barcodes
-from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid
+from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid, refuse_repeats
 from karyoflow.store.counts import CountsWriter, TaskSummary, smallest
 
 BLOCK_FRAGMENTS = 1_000_000  # of a barcoded library, sorted and written at once
@@ -27,6 +27,7 @@ def count_region(
     summary: TaskSummary,
 ) -> None:
     """Count every barcode in one region of a library. `lanes` maps its files to their indexes."""
+    refuse_repeats(lanes)
     headers = {path: read_header(path) for path in lanes}
     grids = {path: contig_grid(bins, header.contigs, path) for path, header in headers.items()}
     barcodes = Barcodes(options.barcode_tag)
@@ -41,10 +42,8 @@ def count_region(
             if not len(contigs):
                 yield from counter.count_lane([], grids[path])
                 continue
-            with open_records(path, options.cpus, index if is_indexed else None, contigs.tolist()) as (
-                _,
-                runs,
-            ):
+            trusted = trusted_index(path, index, scratch) if index and is_indexed else None
+            with open_records(path, options.cpus, trusted, contigs.tolist()) as (_, runs):
                 yield from counter.count_lane(read_records(runs, len(names) - 1), grids[path])
 
     for group, blocks in (("fragments", fragments()), ("duplicates", counter.duplicates())):

@@ -1,11 +1,12 @@
 """Counting the lanes of one cell, or of one barcoded library."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.options import Options
 from karyoflow.reads.bam.records import REVERSE, Records
@@ -13,6 +14,7 @@ from karyoflow.reads.barcodes import Barcodes, grown
 from karyoflow.reads.duplicates import FRAGMENT, Spool, find_duplicates, fragment_key
 from karyoflow.reads.fates import FATES
 from karyoflow.reads.rule import apply_rule
+from karyoflow.store.reading import file_identity
 
 CONTIG_MARGIN = 1 << 20  # clipping can put a 5' end outside its contig, and must not put it in the next
 PROBED_READS = 200  # show whether a file is barcoded
@@ -78,6 +80,18 @@ class FragmentCounter:
         """The duplicates within and between the lanes that marked none."""
         if not all(self.marked):
             yield from find_duplicates(self.spool, ~np.array(self.marked))
+
+
+def refuse_repeats(paths: Iterable[Path]) -> None:
+    """Stop if two of a task's files are one. A plan that was made without seeing the files cannot know."""
+    seen: dict[Hashable, Path] = {}
+    for path in paths:
+        first = seen.setdefault(file_identity(path), path)
+        if first != path:
+            raise InputError(
+                f"{path} is the same file as {first} ({path.resolve()}) and would count twice. "
+                "Remove one, or the link."
+            )
 
 
 def contig_grid(bins: Bins, contigs: dict[str, int], source: object) -> np.ndarray:

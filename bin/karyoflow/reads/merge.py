@@ -10,7 +10,10 @@ from karyoflow.genome.contigs import some
 from karyoflow.limits import check_size
 from karyoflow.reads.cells import barcode_hash, find_cells
 from karyoflow.reads.fates import COUNTED, DUPLICATE, FATES
+from karyoflow.reads.spelling import spelt_like
 from karyoflow.store.counts import Counts
+
+SAMPLED_BARCODES = 10_000  # So many of the busiest include cells of every droplet run in a file.
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None
             "the right tag with --barcode-tag or, if the file is one cell, give it a cell in a samplesheet."
         )
 
+    if listed:
+        listed = spelt_like(listed, barcode_names(regions, places, busiest(tallies, SAMPLED_BARCODES)))
     cells, how = listed or regions[0].summary.header_cells, "listed" if listed else "listed in the header"
     if not cells:
         is_cell = find_cells(tallies[:, COUNTED])
@@ -55,9 +60,9 @@ def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None
     found = np.searchsorted(distinct, codes).clip(max=len(distinct) - 1)
     has_reads = distinct[found] == codes
     if not has_reads.any():
-        busiest = barcode_names(regions, places, np.arange(len(distinct)) == tallies.sum(axis=1).argmax())
+        examples = barcode_names(regions, places, busiest(tallies, 1))
         raise InputError(
-            f"{name}: none of its {len(distinct):,} barcodes (such as {some(busiest)}) is among the cells "
+            f"{name}: none of its {len(distinct):,} barcodes (such as {some(examples)}) is among the cells "
             f"{how} ({some(cells)}). Check the list of barcodes, and that the reads are aligned."
         )
 
@@ -70,6 +75,13 @@ def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None
     )
     note = f"{name}: {len(cells):,} cells {how}, among {len(distinct):,} barcodes with reads."
     return Library(cells, counts, cell_tallies, is_deduplicated, len(distinct), untagged, other_reads, note)
+
+
+def busiest(tallies: np.ndarray, n_barcodes: int) -> np.ndarray:
+    """A mask of the barcodes with the most reads."""
+    chosen = np.zeros(len(tallies), bool)
+    chosen[np.argsort(tallies.sum(axis=1), kind="stable")[-n_barcodes:]] = True
+    return chosen
 
 
 def barcode_names(regions: Sequence[Counts], places: list[np.ndarray], chosen: np.ndarray) -> list[str]:

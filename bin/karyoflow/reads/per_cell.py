@@ -14,7 +14,7 @@ from karyoflow.genome.contigs import some
 from karyoflow.options import Options
 from karyoflow.reads.bam.alignments import open_records, read_header
 from karyoflow.reads.bam.records import read_records
-from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid, mixed_barcodes
+from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid, mixed_barcodes, refuse_repeats
 from karyoflow.reads.fates import COUNTED, DUPLICATE
 from karyoflow.store.counts import CountsWriter, smallest
 from karyoflow.store.plan import NO_TAG
@@ -31,6 +31,7 @@ class CellCounter:
 
     def count_cells(self, cells: list[list[Path]], writer: CountsWriter) -> list[bool]:
         """Write the cells' counts, and say which were deduplicated."""
+        refuse_repeats(chain.from_iterable(cells))
         problems: list[str] = []
         for path in chain.from_iterable(cells):
             try:

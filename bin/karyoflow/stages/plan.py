@@ -4,8 +4,9 @@ import json
 from collections.abc import Collection
 from pathlib import Path
 
+from karyoflow.inputs.sheets.folder import folder_files
 from karyoflow.inputs.sheets.layout import conflicts, describe, find_sources, grouped
-from karyoflow.inputs.sheets.rows import file_rows, folder_files, folder_rows
+from karyoflow.inputs.sheets.rows import file_rows, folder_rows
 from karyoflow.inputs.sheets.samplesheet import locate
 from karyoflow.inputs.validation import Validation
 from karyoflow.options import Options

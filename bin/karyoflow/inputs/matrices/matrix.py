@@ -17,8 +17,7 @@ from karyoflow.genome.contigs import chosen_contigs, genome_order, some
 from karyoflow.inputs.annotation.bins import as_fraction
 from karyoflow.inputs.matrices.header import BIN_COLUMNS, is_anndata, matrix_header, roles
 from karyoflow.inputs.matrices.table import as_counts, read_table
-from karyoflow.inputs.sheets.samplesheet import CONTROL, MISSING
-from karyoflow.inputs.text import TableHeader
+from karyoflow.inputs.text import CONTROL, MISSING, TableHeader
 from karyoflow.limits import check_size
 from karyoflow.store.reading import reading
 

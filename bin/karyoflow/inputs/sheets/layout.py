@@ -1,53 +1,83 @@
-"""From a sheet's rows to samples, cells and batches. Only names decide, so no file has to be at hand."""
+"""From a sheet's rows to samples, cells and batches. No file has to be at hand for that."""
 
 import hashlib
-import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import replace
 
-from karyoflow.inputs.sheets.samplesheet import Row
+from karyoflow.inputs.names import distinct_names, names_from_path
+from karyoflow.inputs.sheets.lanes import doubts, meaning, names_well, plate_of, split_by_origin
+from karyoflow.inputs.sheets.samplesheet import Row, grouped
 from karyoflow.options import Options
 from karyoflow.reads.bam.alignments import is_alignment
 from karyoflow.reads.bam.index import index_candidates
 from karyoflow.store.plan import NO_TAG, Batch, Kind, PlannedSample, Source
+from karyoflow.store.reading import file_identity
 
 BATCH_FILES = 500  # staged by one task, however many lanes a cell has
+MAX_BARCODED_LIBRARIES = 12  # A sample has a few droplet runs. Dozens of libraries of one file are cells.
 
-Key = TypeVar("Key", bound=Hashable)
 Lanes = tuple[Kind, list[Row]]  # the rows of one source
-
-
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
 
 
 def find_sources(rows: list[Row], options: Options, *, per_cell: bool) -> list[Lanes]:
     """Group one sample's rows. `per_cell` says that a file is a cell even if it is alone in its library."""
+    may_be_barcoded = not per_cell and options.barcode_tag != NO_TAG
+    is_barcoded = options.barcodes or (may_be_barcoded and seem_barcoded(rows))
+    rows = with_libraries(rows)
     sources: list[Lanes] = [("matrix", [row]) for row in rows if not is_alignment(row.path)]
-    for files in grouped((row for row in rows if is_alignment(row.path)), lambda row: row.library).values():
+    for files in libraries(rows):
         cells = grouped(files, lambda row: row.cell)
         unnamed = cells.pop("", [])
-        sources += [("cell", lanes) for lanes in cells.values()]
-        is_alone = len(files) == 1 and not per_cell and options.barcode_tag != NO_TAG
-        if unnamed and (is_alone or options.barcodes or any(row.barcodes for row in unnamed)):
-            sources.append(("barcoded", unnamed))
+        sources += [("cell", lanes) for same_name in cells.values() for lanes in split_by_origin(same_name)]
+        if unnamed and (is_barcoded or any(row.barcodes for row in unnamed)):
+            for lanes in split_by_origin(unnamed):
+                sources.append(("barcoded", [replace(row, library=full_library(row)) for row in lanes]))
         else:
             sources += [("cell", [row]) for row in unnamed]
     return [(kind, sorted(lanes, key=lambda row: row.path)) for kind, lanes in sources]
 
 
+def libraries(rows: list[Row]) -> list[list[Row]]:
+    return list(grouped((row for row in rows if is_alignment(row.path)), lambda row: row.library).values())
+
+
+def full_library(row: Row) -> str:
+    return "_".join(filter(None, (row.library, row.origin)))
+
+
+def with_libraries(rows: list[Row]) -> list[Row]:
+    """The rows, with their plates as libraries if they name none."""
+    if any(row.library for row in rows) or not all(map(plate_of, rows)):
+        return rows
+    plates = grouped(rows, lambda row: meaning(plate_of(row)))
+    spellings = {plate: min(map(plate_of, members)) for plate, members in plates.items()}
+    return [replace(row, library=spellings[meaning(plate_of(row))]) for row in rows]
+
+
+def seem_barcoded(rows: list[Row]) -> bool:
+    """Whether files that are alone in their libraries hold many cells. Beside per-cell files they do not."""
+    unlisted = [files for files in libraries(rows) if not any(row.barcodes for row in files)]
+    are_alone = all(len(files) == 1 and not files[0].cell and not names_well(files[0]) for files in unlisted)
+    return are_alone and len(unlisted) <= MAX_BARCODED_LIBRARIES
+
+
+def repeated_files(rows: list[Row]) -> list[str]:
+    """Files that a sample reaches twice, by one path or through a link."""
+    problems = []
+    for first, *others in grouped(rows, lambda row: file_identity(row.path)).values():
+        for again in others:
+            if again.path == first.path:
+                fault = "is listed twice for this sample and would count twice. Remove one row."
+            else:
+                fault = f"is the same file as {first.path} and would count twice. Remove one, or the link."
+            problems.append(f"{again.where}{again.path} {fault}")
+    return problems
+
+
 def conflicts(rows: list[Row], sources: list[Lanes]) -> list[str]:
     """What is contradictory in one sample's rows."""
-    problems = [
-        f"{again.where}{again.path} is listed twice for this sample and would count twice. Remove one row."
-        for same in grouped(rows, lambda row: row.path).values()
-        for again in same[1:]
-    ]
+    problems = repeated_files(rows)
     for kind, lanes in sources:
         for row in lanes:
             if kind == "matrix" and (row.cell or row.barcodes):
@@ -57,6 +87,7 @@ def conflicts(rows: list[Row], sources: list[Lanes]) -> list[str]:
                 )
             elif row.cell and row.barcodes:
                 problems.append(f"{row.where}has both a cell and barcodes. Keep the one that is meant.")
+        problems += doubts(lanes)
         for column in ("ploidy", "barcodes"):
             if len(values := {getattr(row, column) for row in lanes} - {None, ""}) > 1:
                 problems.append(
@@ -73,24 +104,14 @@ def conflicts(rows: list[Row], sources: list[Lanes]) -> list[str]:
 
 
 def cell_names(first_lanes: Sequence[Row]) -> list[str]:
-    """Each cell's name as given or as its file's. Equal names gain their library, or else their folders."""
+    """Each cell's name as given or as its file's. Equal names gain their library, origin or folders."""
 
     def choices(row: Row) -> list[str]:
-        *folders, stem = posixpath.splitext(row.path)[0].split("/")
-        name = row.cell or stem
-        prefixes = [row.library] * bool(row.library) + [
-            "_".join(folders[-n:]) for n in range(1, len(folders))
-        ]
-        return [name, *(f"{prefix}_{name}" for prefix in prefixes), row.path]
+        name, *with_folders = names_from_path(row.path, row.cell)
+        prefixes = [row.library, full_library(row)]
+        return [name, *(f"{prefix}_{name}" for prefix in prefixes if prefix), *with_folders]
 
-    remaining = [choices(row) for row in first_lanes]
-    while True:
-        times = Counter(names[0] for names in remaining)
-        clashing = [names for names in remaining if times[names[0]] > 1 and len(names) > 1]
-        if not clashing:
-            return [names[0] for names in remaining]
-        for names in clashing:
-            del names[0]
+    return distinct_names([choices(row) for row in first_lanes])
 
 
 def describe(name: str, sources: list[Lanes], options: Options) -> tuple[PlannedSample, list[Batch]]:

@@ -1,18 +1,22 @@
 """Any input as the rows of a samplesheet."""
 
-import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from karyoflow.errors import InputError
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
-from karyoflow.inputs.sheets.layout import grouped
-from karyoflow.inputs.sheets.samplesheet import CONTROL, Row, read_sheet, sheet_header
+from karyoflow.inputs.sheets.fastq import ALIGN_FIRST, is_about_fastq, is_fastq_name
+from karyoflow.inputs.sheets.samplesheet import Row, grouped, read_sheet, sheet_header
+from karyoflow.inputs.text import CONTROL
+from karyoflow.progress import log
 from karyoflow.reads.bam.alignments import is_alignment
 
-FILE_SUFFIXES = re.compile(r"(\.(bam|cram|h5ad|csv|tsv|txt|bed|gz|bgz|bz2|xz|zst))+$", re.IGNORECASE)
+FILE_SUFFIXES = re.compile(
+    r"(\.(bam|cram|h5ad|csv|tsv|txt|tab|bed|xlsx|xls|ods|gz|bgz|bz2|xz|zst))+$", re.IGNORECASE
+)
+LANE_OR_STEP = re.compile(r"[._]L00\d(?=[._]|$)|[._](sort(ed)?|markdup|mdup|dedup|rmdup)(?=[._]|$)")
 
 
 def sample_name(place: str) -> str:
@@ -21,21 +25,14 @@ def sample_name(place: str) -> str:
     return re.sub(r"[^\w .+-]", "_", stem).lstrip(" .+-")[:100].rstrip() or "sample"
 
 
-def folder_files(folder: Path) -> list[str]:
-    """Every file under `folder`, relative to it. Plates are often linked into one folder."""
-    found, visited = [], set()
-    for parent, children, names in os.walk(folder, followlinks=True):
-        visited.add(Path(parent).resolve())
-        children[:] = sorted(child for child in children if Path(parent, child).resolve() not in visited)
-        found += [Path(parent, name).relative_to(folder).as_posix() for name in names]
-    return found
-
-
-def folder_rows(folder: str, files: Iterable[str]) -> tuple[list[Row], list[str]]:
+def folder_rows(folder: str, files: Sequence[str]) -> tuple[list[Row], list[str]]:
     """A row for each alignment file that is not hidden. A subfolder is a library."""
     chosen = [file for file in files if is_alignment(file) and "/." not in f"/{file}"]
     if not chosen:
-        raise InputError(f"{folder}: holds no .bam or .cram file. Give a folder that does, or a single file.")
+        remedy = (
+            ALIGN_FIRST if any(map(is_fastq_name, files)) else "Give a folder that does, or a single file."
+        )
+        raise InputError(f"{folder}: holds no .bam or .cram file. {remedy}")
     rows = [
         Row("", sample_name(folder), f"{folder}/{file}", library=posixpath.dirname(file)) for file in chosen
     ]
@@ -45,15 +42,30 @@ def folder_rows(folder: str, files: Iterable[str]) -> tuple[list[Row], list[str]
     for same in grouped(rows, lambda row: posixpath.splitext(row.path)[0]).values():
         if len(same) > 1:
             problems.append(f"{same[0].path}: is there as both BAM and CRAM. Move one out of the folder.")
+    warn_of_lookalikes(rows)
     return rows, problems
+
+
+def warn_of_lookalikes(rows: list[Row]) -> None:
+    """Names such as A01_L001 and A01_L002, or A01 and A01.sorted, suggest one cell but do not prove it."""
+    alike = grouped(rows, lambda row: (row.library, LANE_OR_STEP.sub("", Path(row.path).stem)))
+    if same := next((same for same in alike.values() if len(same) > 1), None):
+        log.warning(
+            "%s and %s are counted as two cells, but are named like lanes or copies of one. If so, list the "
+            "files in a samplesheet: lanes under one cell, and only one of the copies.",
+            same[0].path,
+            same[1].path,
+        )
 
 
 def file_rows(path: Path, place: str) -> tuple[list[Row], list[str]]:
     """The rows of a samplesheet, or the one row of any other file."""
-    if place.lower().endswith((".xlsx", ".xls", ".ods")):
-        raise InputError(f"{place}: is a spreadsheet. Save it as 'CSV UTF-8' and give that file.")
+    if is_fastq_name(place):
+        raise InputError(f"{place}: {ALIGN_FIRST}")
     if not is_alignment(place) and not is_anndata(path):
         if header := sheet_header(path):
             return read_sheet(path, header, place)
+        if is_about_fastq(path):
+            raise InputError(f"{place}: {ALIGN_FIRST}")
         matrix_header(path)
     return [Row("", sample_name(place), place)], []

@@ -1,27 +1,38 @@
-"""Samplesheets and lists of barcodes."""
+"""Samplesheets."""
 
 import difflib
 import math
 import posixpath
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import unquote
 
 from karyoflow.errors import InputError
 from karyoflow.genome.contigs import some
-from karyoflow.inputs.text import TableHeader, column_key, find_header, read_rows
+from karyoflow.inputs.sheets.fastq import ALIGN_FIRST, is_fastq_name
+from karyoflow.inputs.text import (
+    CONTROL,
+    MISSING,
+    TableHeader,
+    column_key,
+    find_header,
+    has_row_names,
+    read_rows,
+)
 from karyoflow.progress import log
 
 COLUMNS = ("sample", "path", "cell", "barcodes", "library", "ploidy")
 ALIASES = {"sample_id": "sample", "cell_id": "cell", "library_id": "library"}
 FIND_BARCODES = "auto"  # in the barcodes column: the file is barcoded and has no list
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}  # for a number or a file, never for a name
 PLOIDY_RANGE = (0.5, 16)  # from a haploid cell with losses to three doublings
 SAMPLE_NAME = re.compile(r"\w[\w\u0300-\u036f .+-]{0,99}")  # it becomes a folder and appears in commands
-CONTROL = re.compile(r"[\x00-\x1f\x7f\udc80-\udcff]")  # or bytes of a file name that are not text
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -36,11 +47,19 @@ class Row:
     library: str = ""
     ploidy: float | None = None
     columns: dict[str, str] = field(default_factory=dict)
+    origin: str = ""  # This tells the cell from others of its name in the library.
 
     @property
     def files(self) -> list[str]:
         """`path`, and the list of barcodes if there is one."""
         return [self.path] if self.barcodes in ("", FIND_BARCODES) else [self.path, self.barcodes]
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
 
 
 def sheet_header(path: Path) -> TableHeader | None:
@@ -51,8 +70,11 @@ def sheet_header(path: Path) -> TableHeader | None:
 def read_sheet(path: Path, header: TableHeader, origin: str) -> tuple[list[Row], list[str]]:
     """The rows and all their problems. `origin` is where the sheet lies, for relative paths."""
     names = column_names(header, origin)
+    lines = list(read_rows(path, header))
+    if all(has_row_names(header, fields) and fields[0].isdigit() for _, fields in lines):
+        names.insert(0, "")
     rows, problems = [], []
-    for line, fields in read_rows(path, header):
+    for line, fields in lines:
         if [column_key(value) for value in fields] == header.keys:  # sheets joined with cat
             continue
         where = f"{origin}, row {line}: "
@@ -60,6 +82,8 @@ def read_sheet(path: Path, header: TableHeader, origin: str) -> tuple[list[Row],
         values |= {name: tidied(name, value) for name, value in zip(names, fields, strict=False)}
         if fields[0].startswith("#") and names[0] in ("sample", "path"):  # a row switched off
             continue
+        if is_fastq_name(values["path"]):
+            raise InputError(f"{where}{values['path']}: {ALIGN_FIRST}")
         faults = row_faults(values)
         if any(fields[len(names) :]):
             faults = [f"{len(fields)} fields under {len(names)} columns. Quote values that hold a delimiter."]
@@ -86,9 +110,9 @@ def column_names(header: TableHeader, origin: str) -> list[str]:
 
 def tidied(column: str, value: str) -> str:
     """Names get one spelling of each accent, and remarks one line. Paths stay as they are."""
-    if column in ("sample", "cell", "library"):
-        return unicodedata.normalize("NFC", value)
-    return value if column in COLUMNS else " ".join(value.split())
+    if column in ("path", "barcodes"):
+        return value
+    return unicodedata.normalize("NFC", value if column in COLUMNS else " ".join(value.split()))
 
 
 def row_faults(values: dict[str, str]) -> list[str]:

@@ -26,7 +26,7 @@ HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ li
 
 # FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT, PNEXT and tags. Without SEQ and TLEN, htslib needs no reference.
 CRAM_FIELDS = "required_fields=0x8fe"
-SAMTOOLS_VIEW = "import sys, pysam; pysam.view(*sys.argv[1:], catch_stdout=False)"
+SAMTOOLS = "import sys, pysam; getattr(pysam, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
 
 Runs = Iterator[list[bytearray]]
 
@@ -121,21 +121,42 @@ def read_span(stream: IO[bytes], start: int, stop: int, threads: int) -> Runs:
 def cram_as_bam(
     path: Path, threads: int, index: Path | None, contigs: Collection[str]
 ) -> Iterator[IO[bytes]]:
-    """A pipe of uncompressed BAM from pysam's samtools, in a process of its own."""
-    command = [sys.executable, "-P", "-c", SAMTOOLS_VIEW, "-u", "--no-PG", "-@", str(threads - 1)]
-    command += ["--input-fmt-option", CRAM_FIELDS, "--input-fmt-option", "decode_md=0"]
-    command += ["-o", "/dev/stdout"]
+    """A pipe of uncompressed BAM, with all records or, given an index, those of `contigs`."""
+    arguments = ["view", "-u", "--no-PG", "-@", str(threads - 1), "-o", "/dev/stdout"]
+    arguments += ["--input-fmt-option", CRAM_FIELDS, "--input-fmt-option", "decode_md=0"]
     if index is None:
-        command += ["--", str(path)]
+        arguments += ["--", str(path)]
     else:
         regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # names may hold colons
-        command += ["-X", "--", str(path), str(index), *regions]
-    offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline) as process:
+        arguments += ["-X", "--", str(path), str(index), *regions]
+    with samtools(*arguments) as process:
         assert process.stdout is not None
         yield process.stdout
-        if process.wait():
+        was_read_to_end = not process.stdout.read(1)
+        if was_read_to_end and process.wait():
             raise DamageError("htslib cannot decode it")
+
+
+def samtools(*arguments: str) -> subprocess.Popen[bytes]:
+    """Start pysam's samtools in a process of its own, where it cannot look a reference up."""
+    offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
+    command = [sys.executable, "-P", "-c", SAMTOOLS, *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline)
+
+
+def trusted_index(path: Path, index: Path, scratch: Path) -> Path:
+    """An index with which no record of `path` is lost.
+
+    Any index of a BAM file will do, because of `contig_spans`. htslib reads only what a CRAM's index lists,
+    and says nothing if that is not all. A new one is made without decoding the records.
+    """
+    with open_alignments(path) as (_, is_cram):
+        if not is_cram:
+            return index
+        with samtools("index", str(path.absolute()), str(fresh := scratch / "reads.crai")) as process:
+            if process.wait():
+                raise DamageError("it has an index, but htslib cannot index it; is it sorted by position?")
+    return fresh
 
 
 def split_header(runs: Runs) -> tuple[Header, Runs]:

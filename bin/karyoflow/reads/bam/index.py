@@ -9,7 +9,9 @@ from pathlib import Path
 
 from xopen import xopen
 
+from karyoflow.errors import InputError
 from karyoflow.reads.bam.bgzf import END, DamageError
+from karyoflow.store.reading import reading
 
 BAI_DEPTH = 5
 
@@ -38,12 +40,12 @@ def find_indexes(origins: Sequence[str], staged: Sequence[Path] | None) -> list[
 
 def contig_starts(index: Path) -> list[int]:
     """The virtual offset of each contig's first record, or END if it has none."""
-    with xopen(index, "rb", threads=0) as stream:
+    with reading(index), xopen(index, "rb", threads=0) as stream:
         content = stream.read()
     try:
         return parse_index(content)
-    except struct.error as error:
-        raise DamageError(f"its index {index} is cut short") from error
+    except (struct.error, DamageError) as error:
+        raise InputError(f"{index}: not a whole BAI or CSI index. Make it again, or delete it.") from error
 
 
 @lru_cache(maxsize=4)  # every region of a file asks
