@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from karyoflow.errors import KaryoflowError
 from karyoflow.scdasfk.settings import PAPER, Settings
@@ -48,11 +48,15 @@ def test_the_unit_of_the_features_does_not_matter(scale):
     assert np.array_equal(cluster_cells(scale * (features + 50), settings=BRIEF).labels, truth)
 
 
-def test_a_cell_between_two_clusters_has_the_lowest_confidence():
-    features, truth = clones([0, 100, 100])
-    features[0] = (features[truth == 1].mean(0) + features[truth == 2].mean(0)) / 2
-    confidence = cluster_cells(features, 2, settings=Settings(rounds=0)).confidence
-    assert confidence[0] < 0.9 < confidence[1:].min()
+def test_training_draws_touching_clusters_apart_and_leaves_the_cells_between_them_unsure():
+    truth = np.repeat([0, 1, 2], 150)
+    features = 3.5 * np.eye(3, 20)[truth] + np.random.default_rng(0).standard_normal((len(truth), 20))
+    untrained, trained = (cluster_cells(features, 3, settings=s) for s in (Settings(rounds=0), Settings()))
+    assert silhouette_score(trained.embedding, truth) > silhouette_score(untrained.embedding, truth) + 0.01
+
+    second, nearest = np.sort(features[:, :3], axis=1)[:, 1:].T
+    is_between = nearest - second < 0.5
+    assert trained.confidence[is_between].mean() < 0.9 < trained.confidence[~is_between].mean()
 
 
 @pytest.mark.parametrize("part", ["feedback", "attention", "comparative"])

@@ -56,7 +56,10 @@ def test_noise_goes_and_focal_rare_and_private_events_stay(tumour, coverage, dev
     assert deviance["sctca"] < min(deviance["running_mean"], deviance["all_cells"])
 
 
-def test_training_predicts_a_heterogeneous_tumour_better_than_its_warm_start(tmp_path, device):
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_variant_learns_to_predict_a_heterogeneous_tumour_better_than_its_warm_start(
+    variant, tmp_path, device
+):
     tumour = Tumour()
     for _ in range(60):
         starts = tumour.rng.integers(0, 25, 6)
@@ -67,7 +70,9 @@ def test_training_predicts_a_heterogeneous_tumour_better_than_its_warm_start(tmp
             base=4,
         )
     untrained, trained = (
-        denoise_counts(tumour.coverage(tmp_path), replace(QUICK, steps=steps, rate=0.02), 0, device)
+        denoise_counts(
+            tumour.coverage(tmp_path), replace(QUICK, steps=steps, rate=0.02, **VARIANTS[variant]), 0, device
+        )
         for steps in (0, 60)
     )
     assert trained.heldout_deviance["sctca"] < untrained.heldout_deviance["sctca"] - 0.002
@@ -117,16 +122,20 @@ def test_batches_that_do_not_fit_are_split_without_changing_the_step(coverage, m
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("preset", ["default", "paper"])
-def test_every_preset_and_variant_learns(preset, variant, device, tmp_path):
+def test_every_variant_of_the_published_network_learns(variant, device, tmp_path):
     tumour = (
         Tumour(chromosomes="124", bin_size=500_000)
         .add("normal", 16, depth=9)
         .add("trunk", 16, TRUNK, depth=9)
     )
-    settings = replace(named_settings(preset, variant), channels=16, epochs=150, rate=5e-3, batch=32)
-    result, truth = denoise_counts(tumour.coverage(tmp_path), settings, 0, device), np.array(tumour.copies)
-    assert np.corrcoef(result.tokens.spread(result.level).ravel(), truth.ravel())[0, 1] > 0.6
+    settings = replace(named_settings("paper", variant), channels=16, epochs=150, rate=5e-3, batch=32)
+
+    def correlation(settings):
+        result = denoise_counts(tumour.coverage(tmp_path), settings, 0, device)
+        return np.corrcoef(result.tokens.spread(result.level).ravel(), np.ravel(tumour.copies))[0, 1]
+
+    assert correlation(replace(settings, epochs=None, steps=0)) < 0.3
+    assert correlation(settings) > 0.6
 
 
 def test_a_diverged_training_yields_no_output_and_does_not_harm_the_calls(tumour, tmp_path, monkeypatch):
