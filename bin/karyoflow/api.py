@@ -44,9 +44,11 @@ def analyse(
     with TemporaryDirectory(prefix="karyoflow-") as scratch:
         matrix, sheet = Path(scratch, "counts.h5ad"), Path(scratch, "samplesheet.csv")
         AnnData(counts.X, obs=counts.obs[[]], var=counts.var.copy()).write_h5ad(matrix)
-        pd.DataFrame([{"sample": name, "path": matrix.name, "ploidy": ploidy}]).to_csv(sheet, index=False)
+        pd.DataFrame([{"sample": options.sample or name, "path": matrix.name, "ploidy": ploidy}]).to_csv(
+            sheet, index=False
+        )
         without_report = replace(options, until="call") if options.reaches("call") else options
-        outcome = run(sheet, Path(scratch, "out"), without_report)
+        outcome = run(sheet, Path(scratch, "out"), replace(without_report, sample=None))
         if outcome.failures:
             raise KaryoflowError(*outcome.failures.values())
         result = read_result(next(iter(outcome.results.values())))

@@ -49,7 +49,7 @@ class StderrHandler(logging.Handler):
     """Writes to whatever `sys.stderr` is now: a progress bar replaces it to keep lines above itself."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr)
+        print(self.format(record), file=sys.stderr, flush=True)
 
 
 def log_to_stderr(level: int) -> None:

@@ -2,7 +2,7 @@
 
 from karyoflow.errors import InputError
 
-MAX_CELLS = 100_000  # ten times a large droplet run
+MAX_CELLS = 100_000  # This is ten times a large droplet run.
 MAX_ENTRIES = 10**10  # 64,000 human cells at 20 kb, whose counts alone take 20 GB
 
 

@@ -2,10 +2,15 @@
 
 import os
 from dataclasses import Field, dataclass, field, fields
+from math import inf
+from numbers import Integral
 from pathlib import Path
 from typing import Any, get_args
 
+from karyoflow.errors import InputError
 from karyoflow.steps import STAGES
+
+READS_BIN_SIZE = 20_000
 
 
 def option(default: Any, help: str, stages: str = "", **limits: Any) -> Any:
@@ -22,18 +27,47 @@ def value_type(parameter: Field) -> Any:
     return (*get_args(parameter.type), parameter.type)[0]
 
 
+def checked(parameter: Field, value: Any) -> Any:
+    """`value` as the parameter's type, if it is one that the command line would accept."""
+    kind, limits = value_type(parameter), parameter.metadata
+    if "choices" in limits:
+        is_valid, expected = value in limits["choices"], f"one of {', '.join(map(repr, limits['choices']))}"
+    elif kind is int:
+        least, most = limits["minimum"], limits.get("maximum", inf)
+        is_valid = isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
+        expected = f"a whole number from {least:,}" + (f" to {most:,}" if most < inf else "")
+    else:
+        is_valid = isinstance(value, (str, os.PathLike) if kind is Path else str) and value != ""
+        expected = "a path" if kind is Path else "a text"
+    if not is_valid:
+        raise InputError(f"The option {parameter.name} is {value!r}. Give {expected}.")
+    return kind(value)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The parameters of a run, apart from its input and output folder."""
 
+    sample: str | None = option(None, "The sample's name, if there is no sheet. Default: the file's.", "plan")
+    genome: str | None = option(
+        None, "The assembly, such as hg38, or 'none'. Default: recognised.", "bins assemble"
+    )
+    sex_contigs: str | None = option(
+        None, "Sex chromosomes, comma-separated, or 'none'. Default: X and Y, or Z and W.", "bins assemble"
+    )
     fasta: Path | None = option(None, "Genome, for GC content. May be gzipped.", "bins assemble")
     gc: Path | None = option(
         None, "GC track (wig, bedGraph or bigWig), in place of --fasta.", "bins assemble"
     )
     mappability: Path | None = option(None, "Mappability track (bigWig, wig or bedGraph).", "bins assemble")
     blacklist: Path | None = option(None, "Regions to mask (BED).", "bins assemble")
-    genes: Path | None = option(None, "Genes to annotate (GTF or BED).", "bins export")
-    bin_size: int = option(20_000, "Bin size in bases. A matrix keeps its own bins.", "bins", minimum=1_000)
+    genes: Path | None = option(None, "Genes to annotate (GTF or BED). Default: cancer genes.", "bins export")
+    bin_size: int | None = option(
+        None,
+        f"Bin size in bases. Default: {READS_BIN_SIZE} for reads, and a matrix's own.",
+        "bins assemble",
+        minimum=1_000,
+    )
     contigs: str | None = option(
         None, "Contigs to bin, comma-separated. Default: the chromosomes.", "bins assemble"
     )
@@ -72,6 +106,12 @@ class Options:
     )
     threads: int | None = option(None, "CPUs to use. Default: all that the process may use.", minimum=1)
     seed: int = option(0, "Seed of every random choice.", "denoise cluster call", minimum=0)
+
+    def __post_init__(self) -> None:
+        for parameter in fields(self):
+            value = getattr(self, parameter.name)
+            if value is not None or parameter.default is not None:
+                object.__setattr__(self, parameter.name, checked(parameter, value))
 
     @property
     def cpus(self) -> int:

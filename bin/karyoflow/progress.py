@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-LOG_EVERY_SECONDS = 30  # often enough to show life, seldom enough for a cluster's log
+LOG_EVERY_SECONDS = 30  # This shows life without flooding a cluster's log.
 
 Item = TypeVar("Item")
 log = logging.getLogger("karyoflow")

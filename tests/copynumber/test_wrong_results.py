@@ -73,7 +73,7 @@ def test_a_womans_y_is_not_a_deletion(tmp_path):
 
 def test_a_block_of_n_and_the_uncovered_bins_beside_it_have_no_call(tmp_path):
     tumour = Tumour()
-    tumour.bins.loc[tumour.region("2", 10, 12), "gc"] = np.nan
+    tumour.bins.gc[tumour.region("2", 10, 12)] = np.nan
     result = tumour.add("normal", 30, [("2", 12, 13.5, 0)]).call(tmp_path)
     hole = tumour.region("2", 10, 13.5)
     assert (result.layers["state"] == np.where(hole, -1, 2)).all()
@@ -119,7 +119,7 @@ def test_each_cell_keeps_its_own_ecdna_and_no_clone_appears(bands, tmp_path):
 @pytest.mark.parametrize("copies", [1, 3])
 def test_a_whole_chromosome_is_not_normalised_away(copies, tmp_path):
     tumour = Tumour()
-    tumour.bins.loc[tumour.region("2", 0, 30), "gc"] += 0.08
+    tumour.bins.gc[tumour.region("2", 0, 30)] += 0.08
     tumour.add("aneuploid", 30, [("2", 0, 30, copies)])
     assert tumour.accuracy(tumour.call(tmp_path)) == 1
 

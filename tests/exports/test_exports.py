@@ -75,7 +75,9 @@ def test_events_are_one_based_in_the_table_and_zero_based_in_bed(planted_result)
 
 
 def test_genes(planted_result):
-    assert read(planted_result, "genes.tsv", dtype=str).to_numpy().tolist() == [
+    assert read(planted_result, "genes.tsv", dtype=str).drop(
+        columns=["band", "role"]
+    ).to_numpy().tolist() == [
         ["ONCO", "chr1", "550001", "600000", "2", "40", "40", "B,C", "", "", "E1"],
         ["HIDDEN", "chr1", "2010001", "2020000", "", "", "", "", "", "", ""],
         ["BESIDE", "chr1", "2900001", "3000000", "2", "2", "2", "", "", "", ""],
@@ -134,7 +136,7 @@ def test_a_block_of_failed_cells_adds_no_rows(planted_result):
 
 
 def test_an_unfinished_result_replaces_all_of_an_earlier_one(planted_result, tmp_path):
-    (tmp_path / "planted.events.tsv").touch()
+    export(planted_result.parts, tmp_path, Options())
     export(planted_result.parts[:1], tmp_path, Options())
     assert sorted(path.name for path in tmp_path.iterdir()) == ["planted.cells.tsv", "planted.h5ad"]
 

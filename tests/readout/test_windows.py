@@ -13,7 +13,7 @@ SEEDS = st.integers(0, 2**32 - 1)
 
 
 def sample_of(var):
-    bins = Bins.of(var.assign(gc=np.nan, map=np.nan))
+    bins = Bins.of(var.assign(gc=np.nan, map=np.nan), {})
     return SimpleNamespace(var=var, bins=bins, chromosomes=list(bins.names))
 
 

@@ -7,8 +7,8 @@ import karyoflow
 from karyoflow.exports.formats import write_bed, write_medicc2
 from karyoflow.options import Options
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.verdict import judge
 from karyoflow.report.panes import sample_panes
-from karyoflow.report.verdict import judge
 from karyoflow.stages.export import export
 from karyoflow.store.parts import Parts
 

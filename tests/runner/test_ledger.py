@@ -52,20 +52,6 @@ def test_a_checkpoint_is_kept_only_for_the_same_inputs(ledger, seed, kept):
     assert (ledger.work / "step" / "checkpoint").exists() == kept
 
 
-def test_earlier_outputs_stay_until_they_are_replaced_and_other_files_always(ledger):
-    def published():
-        return {path.name: path.read_text() for path in ledger.outdir.iterdir() if path.is_file()}
-
-    ledger.step("step", 0, writing(a="old", b="old", c="old"), ledger.outdir)
-    writing(c="edited by the user", mine="notes")(ledger.outdir)
-    before = published()
-    with pytest.raises(KeyboardInterrupt):
-        ledger.step("step", 1, interrupted, ledger.outdir)
-    assert published() == before
-    ledger.step("step", 1, writing(a="new"), ledger.outdir)
-    assert published() == {"a": "new", "c": "edited by the user", "mine": "notes"}
-
-
 def test_an_output_that_comes_out_equal_does_not_repeat_later_steps(ledger):
     ran = []
     for option, text in enumerate(["same", "same", "other"]):

@@ -176,3 +176,11 @@ def test_the_real_centromere_is_masked_without_a_mappability_track(real_data, tm
     centromere = var["start"].between(22_800_000, 26_580_000)
     assert var["masked"][centromere].all()
     assert var["masked"][~centromere].mean() < 0.05
+
+
+@pytest.mark.parametrize(("listed", "warnings"), [(CELLS, 0), (CELLS[:1], 1)])
+def test_a_list_that_discards_most_reads_is_a_warning(tmp_path, caplog, listed, warnings):
+    bam = write_reads(tmp_path / "run.bam", [read for reads in cell_reads().values() for read in reads])
+    sample = only_sample(bam, tmp_path, barcodes=write_sheet(tmp_path / "list.txt", *listed))
+    for text in (" ".join(sample.about["warnings"]), caplog.text):
+        assert text.count("75% of the barcoded reads are in barcodes that are not among") == warnings

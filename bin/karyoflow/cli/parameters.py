@@ -1,7 +1,7 @@
 """Click options made from `Options`, so that no default or limit is written twice."""
 
-from collections.abc import Callable
-from dataclasses import Field, fields
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import Field, astuple, fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import click
 
 from karyoflow.environment import limit_threads
 from karyoflow.options import Options, value_type
+from karyoflow.store.outdir import refuse_replacing
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUT = click.Path(dir_okay=False, path_type=Path)
@@ -30,6 +31,14 @@ def click_type(option: Field, opened: bool) -> Any:
     return value_type(option)
 
 
+def paths_among(values: Iterable[Any]) -> Iterator[Path]:
+    for value in values:
+        if isinstance(value, tuple):
+            yield from paths_among(value)
+        elif isinstance(value, Path):
+            yield value
+
+
 def with_options(*steps: str, accept_all: bool = False) -> Callable[[Command], Command]:
     """Give a command `--threads` and the options that `steps` read, as its one argument `options`.
 
@@ -48,6 +57,9 @@ def with_options(*steps: str, accept_all: bool = False) -> Callable[[Command], C
         def with_gathered_options(**arguments: Any) -> None:
             options = Options(**{option.name: arguments.pop(option.name) for option in chosen})
             limit_threads(options)
+            if "out" in arguments:
+                given = [*(value for name, value in arguments.items() if name != "out"), *astuple(options)]
+                refuse_replacing(paths_among(given), [arguments["out"]])
             command(options=options, **arguments)
 
         for option in reversed(chosen):

@@ -19,6 +19,9 @@ def run_and_tell(input: Path, outdir: Path, options: Options) -> None:
         click.echo(f"Result: {result}")
     if outcome.report:
         click.echo(f"Report: {outcome.report}")
+    for name, summary in outcome.summaries.items():
+        if name not in outcome.failures:
+            click.echo(summary)
     if outcome.failures:
         failures = [f"Sample {name} failed: {message}" for name, message in outcome.failures.items()]
         raise KaryoflowError("\n".join([*failures, "A rerun into the same folder reuses what finished."]))

@@ -176,12 +176,13 @@ def call(parts: tuple[Path, ...], out: Path, options: Options) -> None:
 @click.command()
 @earlier_parts
 @out_folder
+@click.option("--summary-to", type=OUT, help="For schedulers: a file for the verdict, cells and clones.")
 @with_options("export", accept_all=True)
-def export(parts: tuple[Path, ...], out: Path, options: Options) -> None:
+def export(parts: tuple[Path, ...], out: Path, summary_to: Path | None, options: Options) -> None:
     """Write a sample's result file and tables."""
     from karyoflow.stages.export import export
 
-    export(parts, out, options)
+    export(parts, out, options, summary_to)
 
 
 @click.command()

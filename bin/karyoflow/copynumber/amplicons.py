@@ -21,7 +21,7 @@ def amplified(profiles: Profiles) -> np.ndarray:
 def variable_amplicons(
     cells: Sums, labels: np.ndarray, profiles: Profiles, segment: np.ndarray
 ) -> np.ndarray:
-    """Whether each segment is such an amplicon. `cells` is Poisson-like, on windows of each `segment`."""
+    """Whether each segment is such an amplicon. `cells` is quasi-Poisson, on windows of each `segment`."""
     first = np.flatnonzero(np.diff(segment, prepend=-1))
     candidates = amplified(profiles) & (profiles.segments.lengths_bp < MAX_AMPLICON_BP)
     variable = np.zeros(len(first), bool)

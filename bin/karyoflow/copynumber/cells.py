@@ -42,7 +42,7 @@ class Template:
         self.starts = grid.runs(np.array([states, variable]))
 
     def private_events(self, cell: Sums) -> list[Event]:
-        """The departures of Poisson-like counts, expected per copy, that outweigh their cost."""
+        """The departures of quasi-Poisson counts, expected per copy, that outweigh their cost."""
         path, _ = self.choices.best_path(cell, self.states, self.grid.opens_contig)
         starts = self.grid.runs(path)
         events = []
@@ -85,7 +85,7 @@ def detection_limit_bp(
 ) -> float:
     """The shortest gain of one copy that would be found half of the time. NaN if none would.
 
-    `per_copy` is the Poisson-like count of one copy in one bin, and `bias_variance` is by length, from 1 bin.
+    `per_copy` is the quasi-Poisson count of one copy in one bin, and `bias_variance` is by length in bins.
     """
     lengths = np.arange(1, len(bias_variance) + 1)
     level = max(round(ploidy), 1) + 0.5

@@ -35,7 +35,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class WindowedCells:
-    """Poisson-like counts of cells on windows that divide the clones' segments."""
+    """Quasi-Poisson counts of cells on windows that divide the clones' segments."""
 
     counts: Sums  # (cells, windows)
     segment: np.ndarray  # (windows,)

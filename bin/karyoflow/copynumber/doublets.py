@@ -51,7 +51,7 @@ def summed_clones(profiles: Profiles, sizes: np.ndarray) -> np.ndarray:
 
 
 def deviance(counts: Sums, states: np.ndarray) -> np.ndarray:
-    """Of Poisson-like (cells, segments) from each of (profiles, segments), at the cell's best depth."""
+    """Of quasi-Poisson (cells, segments) from each of (profiles, segments), at the cell's best depth."""
     observed, rates = counts.observed.astype(float), rate(states).astype(float)
     fragments = observed.sum(1, keepdims=True)
     fitted = observed @ np.log(rates).T + xlogy(fragments, fragments / (counts.expected @ rates.T + TINY))

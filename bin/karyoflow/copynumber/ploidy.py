@@ -75,7 +75,7 @@ def find_scale(
     given: float,
     kin: np.ndarray,
 ) -> Scale:
-    """The best scale for one clone's Poisson-like `counts` on `segments`.
+    """The best scale for one clone's quasi-Poisson `counts` on `segments`.
 
     Some of its `cells` show which runs are mixtures: these lie between rungs at any scale.
     `given` is a known ploidy or NaN, and `kin` holds the states of other tumour clones, (clones, segments).

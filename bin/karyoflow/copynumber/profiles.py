@@ -26,7 +26,7 @@ class Profiles:
     segments: Segments
     states: np.ndarray  # (clones, segments)
     scales: list[Scale]
-    evidence: Sums  # (clones, segments): Poisson-like counts, and those expected of one copy
+    evidence: Sums  # (clones, segments): quasi-Poisson counts, and those expected of one copy
     bias_variance: np.ndarray  # (clones, segments): what the other clones leave unknown of each one's bias
     bias: np.ndarray  # (bins,)
     prior: BiasPrior
@@ -95,7 +95,7 @@ def call_clone(
 
 
 def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarray) -> Profiles:
-    """Segment and call groups from their Poisson-like counts, (groups, bins), and a few cells of each.
+    """Segment and call groups from their quasi-Poisson counts, (groups, bins), and a few cells of each.
 
     A flat group goes first and then the others by depth. Each is called against the bias that those before
     it have measured, as a departure from whichever of them it resembles most.

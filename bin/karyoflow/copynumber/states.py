@@ -47,7 +47,7 @@ def _cheapest_states(
 
 
 def log_likelihood(segments: Sums, states: np.ndarray, bias_variance: np.ndarray) -> np.ndarray:
-    """Of Poisson-like counts at `states`, with a gamma-distributed bias in each segment integrated out.
+    """Of quasi-Poisson counts at `states`, with a gamma-distributed bias in each segment integrated out.
 
     `segments.expected` is per copy. Terms that do not depend on the states are dropped.
     """

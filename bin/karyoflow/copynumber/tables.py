@@ -6,15 +6,13 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 
-from karyoflow.copynumber.amplicons import AMPLIFIED
 from karyoflow.copynumber.calling import Calls
 from karyoflow.copynumber.cells import detection_limit_bp
-from karyoflow.copynumber.events import Event
+from karyoflow.copynumber.findings import findings, span_bp
 from karyoflow.copynumber.ploidy import SAME_PLOIDY
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.states import BREAKPOINT_COST
 from karyoflow.copynumber.tree import branch_events, build_tree
-from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import FOCAL_BP, Segments
 from karyoflow.segment.departures import EVENT_COST
 from karyoflow.store.schema import EVENT_COLUMNS, SCHEMA
@@ -24,10 +22,6 @@ def clone_names(n_clones: int) -> list[str]:
     """A, B, ... Z, AA, AB, ..."""
     names = ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
     return [next(names) for _ in range(n_clones)]
-
-
-def span_bp(event: Event, grid: Bins) -> int:
-    return int(grid.end[event.last - 1] - grid.start[event.first]) + 1
 
 
 def euploid_clones(profiles: Profiles) -> np.ndarray:
@@ -48,7 +42,7 @@ def cell_table(calls: Calls) -> pd.DataFrame:
     n_events, aneuploid = np.zeros(len(ploidy), int), np.zeros(len(ploidy), bool)
     for cell, profile in calls.cells.items():
         ploidy[cell] = Segments(grid, profile.starts).autosomal_mean(profile.states)
-        n_events[cell] = len(profile.events)
+        n_events[cell] = len(findings(profile.events, profiles.ploidy[clones.best[cell]], grid))
         aneuploid[cell] = any(span_bp(event, grid) > FOCAL_BP for event in profile.events)
     for cell, scale in calls.own_scale.items():
         confidence[cell] = scale.confidence
@@ -108,36 +102,17 @@ def cell_detection_limit(calls: Calls, passed: np.ndarray) -> float:
     )
 
 
-def event_row(event: Event, ploidy: float, grid: Bins) -> dict[str, object]:
-    if event.change > 0:
-        kind = (
-            "amplification" if event.change > 1 and event.copy_number > AMPLIFIED * max(ploidy, 2) else "gain"
-        )
-    else:
-        kind = "loss" if event.copy_number else "deletion"
-    return {
-        "chr": grid.names[grid.contig[event.first]],
-        "start": grid.start[event.first],
-        "end": grid.end[event.last - 1],
-        "kind": kind,
-        "change": event.change,
-        "copy_number": event.copy_number,
-        "focal": span_bp(event, grid) <= FOCAL_BP,
-        "confidence": event.confidence,
-    }
-
-
 def tree_and_event_tables(
     calls: Calls, clones: pd.DataFrame, cell_names: pd.Index
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     profiles = calls.clones.profiles
-    root = build_tree(profiles)
+    root, bins = build_tree(profiles), profiles.segments.grid
     names, ancestors = {root: "normal"}, count(1)
     nodes, events = [("normal", "", 0, False)], []
     for parent, node in root.branches():
         below = clones.iloc[node.clones]
         names[node] = f"node{next(ancestors)}" if node.children else below["clone"].item()
-        found = branch_events(parent, node, profiles)
+        found = findings(branch_events(parent, node, profiles), below["ploidy"].mean(), bins)
         nodes.append((names[node], names[parent], len(found), node.doubled and not parent.doubled))
         carriers = {
             "branch": names[node],
@@ -145,13 +120,11 @@ def tree_and_event_tables(
             "cell": "",
             "cells": below["cells"].sum(),
         }
-        events += [
-            event_row(event, below["ploidy"].mean(), profiles.segments.grid) | carriers for event in found
-        ]
+        events += [finding.row(bins) | carriers for finding in found]
     for cell, profile in calls.cells.items():
         carrier = {"branch": "", "clones": "", "cell": cell_names[cell], "cells": 1}
         ploidy = profiles.ploidy[calls.clones.best[cell]]
-        events += [event_row(event, ploidy, profiles.segments.grid) | carrier for event in profile.events]
+        events += [finding.row(bins) | carrier for finding in findings(profile.events, ploidy, bins)]
 
     numbered = [{"event": f"E{number}"} | event for number, event in enumerate(events, 1)]
     table = pd.DataFrame(numbered, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)

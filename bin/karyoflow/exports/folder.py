@@ -17,7 +17,7 @@ from karyoflow.readout.windows import Windows
 from karyoflow.store.atomic import atomic
 from karyoflow.store.chunks import cell_blocks
 
-MAX_THREADS = 4  # each holds a block of cells, and more would only queue for the file
+MAX_THREADS = 4  # Each holds a block of cells, and more would only queue for the file.
 
 
 def export_clones(sample: Sample, paths: dict[str, Path]) -> None:

@@ -1,16 +1,21 @@
 """A genome's bins, with what is known about each before any read is counted."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 
 from karyoflow.errors import InputError
-from karyoflow.genome.contigs import bare, match_contigs, other_genome, some
+from karyoflow.genome.assemblies import load_assembly
+from karyoflow.genome.contigs import bare, match_contigs, some
+from karyoflow.genome.recognition import builds_differ, other_length, recognise_lengths
+from karyoflow.genome.sex import SHARED_ROLES, SINGLE_SEX_ROLES, SexContigs, assumed_sex_contigs
+
+if TYPE_CHECKING:
+    import pandas as pd  # Planning and counting start sooner without it.
 
 MAX_BINS = 4_000_000  # A human genome at 1 kb has 3.1 million.
 
@@ -36,6 +41,9 @@ class Bins:
     gc: np.ndarray  # (bins,) NaN if unknown
     mappability: np.ndarray  # (bins,) NaN if unknown
     blacklisted: np.ndarray  # (bins,) bases
+    missing: np.ndarray | int = 0  # (bins,) bases that the finer bins of a coarsened matrix left out
+    assembly: str = ""
+    sex_contigs: SexContigs = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.start)
@@ -54,16 +62,42 @@ class Bins:
         return cls(names, bases, contig, before + 1, end, unknown, unknown, np.zeros(len(end)))
 
     @classmethod
-    def of(cls, var: pd.DataFrame) -> Self:
+    def of(cls, var: "pd.DataFrame", uns: Mapping[str, Any]) -> Self:
         """The bins of a result's `var`, or of some of its rows."""
-        contig, names = pd.factorize(var["chr"])
-        columns = (var[column].to_numpy() for column in ("start", "end", "gc", "map"))
-        start, end, gc, mappability = columns
-        unknown_lengths, unlisted = np.zeros(len(names), int), np.zeros(len(var))
-        return cls(np.asarray(names, str), unknown_lengths, contig, start, end, gc, mappability, unlisted)
+        contig, distinct = var["chr"].factorize()
+        names, about = np.asarray(distinct, str), uns.get("input", {})
+        # The results of release 0.1.0 name no sex contigs. It knew them by their names.
+        sex_contigs = about.get("sex_contigs", assumed_sex_contigs(names, names))
+        return cls(
+            names,
+            np.zeros(len(names), int),
+            contig,
+            start=var["start"].to_numpy(),
+            end=var["end"].to_numpy(),
+            gc=var["gc"].to_numpy(),
+            mappability=var["map"].to_numpy(),
+            blacklisted=np.zeros(len(var)),
+            assembly=about.get("genome", ""),
+            sex_contigs={role: list(contigs) for role, contigs in sex_contigs.items()},
+        )
 
-    def table(self) -> pd.DataFrame:
+    def only(self, contigs: list[str]) -> tuple[Self, np.ndarray]:
+        """The bins of some contigs in that order, and their places among these bins."""
+        rows = [np.arange(len(self))[self.rows[name]] for name in contigs]
+        kept, places = np.concatenate(rows), [self.names.tolist().index(name) for name in contigs]
+        columns = ("start", "end", "gc", "mappability", "blacklisted")
+        return replace(
+            self,
+            names=self.names[places],
+            contig_lengths=self.contig_lengths[places],
+            contig=np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows))),
+            **{column: getattr(self, column)[kept] for column in columns},
+        ), kept
+
+    def table(self) -> "pd.DataFrame":
         """The bins as the first columns of a result's `var`."""
+        import pandas as pd
+
         names = self.names.tolist()
         spans = zip(self.contig.tolist(), self.start.tolist(), self.end.tolist(), strict=True)
         labels = [f"{names[contig]}:{start}-{end}" for contig, start, end in spans]
@@ -97,20 +131,32 @@ class Bins:
         columns = (self.contig, self.start, self.end)
         return hashlib.sha256(b"".join(column.astype("<i8").tobytes() for column in columns)).hexdigest()
 
+    def chromosome(self, contig: str) -> str:
+        """The name that all spellings and aliases of a contig share."""
+        return load_assembly(self.assembly).chromosome(contig) if self.assembly else bare(contig)
+
+    def match(self, contigs: Iterable[str]) -> dict[str, str]:
+        """Each of another file's `contigs` that has bins, with the name that it has here."""
+        return match_contigs(contigs, self.rows, self.chromosome)
+
     def spellings(self, lengths: Mapping[str, int], source: object) -> dict[str, str]:
         """The name that `source` has for each contig. It must have all of them, at equal lengths."""
-        spelt = match_contigs(self.rows, lengths)
-        for name, expected in zip(self.rows, self.contig_lengths.tolist(), strict=True):
+        ours = dict(zip(self.rows, self.contig_lengths.tolist(), strict=True))
+        spelt = match_contigs(ours, lengths)
+        if len(spelt) < len(ours) and (assembly := self.assembly or recognise_lengths(ours)):
+            spelt = match_contigs(ours, lengths, load_assembly(assembly).chromosome)
+        for name, expected in ours.items():
             if expected and name in spelt and lengths[spelt[name]] != expected:
-                raise InputError(other_genome(source, spelt[name], lengths[spelt[name]], expected))
-        if missing := [name for name in self.rows if name not in spelt]:
+                evidence = other_length(spelt[name], lengths[spelt[name]], expected)
+                raise InputError(builds_differ(source, evidence, *map(recognise_lengths, (lengths, ours))))
+        if missing := [name for name in ours if name not in spelt]:
             raise InputError(
                 f"{source}: has no contig {some(missing)}; it has {some(lengths)}. Use files of one genome, "
                 "or name the contigs that they share with --contigs."
             )
         return spelt
 
-    def overlapping(self, regions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    def overlapping(self, regions: "pd.DataFrame") -> tuple[np.ndarray, np.ndarray]:
         """The bins `first:stop` that each row of `chr`, `start` and `end` overlaps. There may be none."""
         first, stop = np.zeros((2, len(regions)), int)
         for name, bins in self.rows.items():
@@ -119,14 +165,24 @@ class Bins:
             stop[here] = bins.start + self.start[bins].searchsorted(regions["end"][here], "right")
         return first, stop
 
-    def on(self, *chromosomes: str) -> np.ndarray:
-        """Whether each bin lies on one of `chromosomes`, named without a prefix."""
-        return np.array([bare(name) in chromosomes for name in self.names])[self.contig]
+    def on_sex_contigs(self, roles: str) -> np.ndarray:
+        contigs = {contig for role in roles for contig in self.sex_contigs.get(role, [])}
+        return np.array([name in contigs for name in self.rows])[self.contig]
+
+    @cached_property
+    def on_x(self) -> np.ndarray:
+        """Whether each bin lies on a sex chromosome that both sexes have: X or Z."""
+        return self.on_sex_contigs(SHARED_ROLES)
+
+    @cached_property
+    def on_y(self) -> np.ndarray:
+        """Whether each bin lies on a sex chromosome that only one sex has: Y or W."""
+        return self.on_sex_contigs(SINGLE_SEX_ROLES)
 
     @cached_property
     def autosomal(self) -> np.ndarray:
         """Whether each bin is off the sex chromosomes. All are, in a genome that has nothing else."""
-        autosomal = ~self.on("X", "Y")
+        autosomal = ~(self.on_x | self.on_y)
         return autosomal if autosomal.any() else ~autosomal
 
     @cached_property

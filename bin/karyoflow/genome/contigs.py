@@ -1,14 +1,14 @@
 """Contig names: matching their spellings, and telling chromosomes from the rest of an assembly."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from karyoflow.errors import InputError
 
 PREFIX = re.compile(r"^(CHROMOSOME|CHROM|CHR)_?0*(?=.)")
 CHROMOSOME = re.compile(r"(\d{1,3})([A-Z]?)|[IVX]+|[XYZW]\d?")  # 7, 2L, 3B, XIV, Y
-NAMED_SHARE = 0.5  # names are trusted when the contigs named like chromosomes hold half of the genome
-SHORTEST_SHARE = 0.03  # of the longest contig: fly chromosome 4 has 4%, the longest human alt contig 2%
+NAMED_SHARE = 0.5  # Names are trusted when the contigs named like chromosomes hold half of the genome.
+SHORTEST_SHARE = 0.03  # Fly chromosome 4 has 4% of the longest contig's length, a human alt 2%.
 
 
 def bare(name: str) -> str:
@@ -22,14 +22,19 @@ def short_name(name: str) -> str:
     return name[len(name) - len(PREFIX.sub("", name.upper())) :]
 
 
-def match_contigs(names: Iterable[str], onto: Iterable[str]) -> dict[str, str]:
-    """Each of `names` that has a spelling in `onto`, with that spelling. Equal names take precedence."""
+def match_contigs(
+    names: Iterable[str], onto: Iterable[str], key: Callable[[str], str] = bare
+) -> dict[str, str]:
+    """Each of `names` that has a spelling in `onto`, with that spelling. Equal names take precedence.
+
+    Two names are spellings of one contig if `key` makes them equal. An assembly's also knows accessions.
+    """
     given, known = set(names), set(onto)
-    spare = {bare(name): name for name in sorted(known - given)}
+    spare = {key(name): name for name in sorted(known - given)}
     matches = {name: name for name in given & known}
     for name in sorted(given - known):
-        if bare(name) in spare:
-            matches[name] = spare.pop(bare(name))
+        if key(name) in spare:
+            matches[name] = spare.pop(key(name))
     return matches
 
 
@@ -42,13 +47,19 @@ def primary_contigs(lengths: Mapping[str, int]) -> list[str]:
     return [name for name, length in lengths.items() if length >= shortest and bare(name) != "M"]
 
 
-def chosen_contigs(choice: str, available: Collection[str], source: object) -> list[str]:
-    """The contigs that `--contigs` names, in its order and as `source` spells them."""
+def chosen_contigs(
+    choice: str,
+    available: Collection[str],
+    source: object,
+    key: Callable[[str], str] = bare,
+    option: str = "--contigs",
+) -> list[str]:
+    """The contigs that an option names, in its order and as `source` spells them."""
     wanted = list(dict.fromkeys(choice.replace(",", " ").split()))
-    matches = match_contigs(wanted, available)
+    matches = match_contigs(wanted, available, key)
     unknown = [name for name in wanted if name not in matches]
     if unknown or not wanted:
-        raise InputError(f"--contigs: {source} has no contig {some(unknown)}. It has {some(available)}.")
+        raise InputError(f"{option}: {source} has no contig {some(unknown)}. It has {some(available)}.")
     return [matches[name] for name in wanted]
 
 
@@ -60,14 +71,6 @@ def genome_order(names: Collection[str]) -> list[str]:
         return int(found[1]) if found and found[1] else float("inf"), bare(name)
 
     return sorted(names, key=rank)
-
-
-def other_genome(source: object, contig: str, length: int, expected: int) -> str:
-    """The problem with a file whose contig has another length than in the alignments."""
-    return (
-        f"{source}: contig {contig} is {length:,} bases long here and {expected:,} in the bins, so the "
-        "genome builds differ. Use alignments, genome and tracks of one build."
-    )
 
 
 def some(names: Collection[object], shown: int = 4) -> str:

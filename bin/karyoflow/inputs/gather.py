@@ -9,7 +9,10 @@ import pandas as pd
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
+from karyoflow.genome.contigs import some
 from karyoflow.inputs.annotation.bins import annotate
+from karyoflow.inputs.binning import identify_matrix, identify_reads
+from karyoflow.inputs.coarsening import coarse_bins, coarse_counts, coarse_starts
 from karyoflow.inputs.matrices.matrix import read_matrix
 from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.limits import check_size
@@ -19,6 +22,8 @@ from karyoflow.reads.merge import merge_regions
 from karyoflow.store.counts import Counts
 from karyoflow.store.plan import PlannedSample
 from karyoflow.store.schema import sheet_column
+
+MAX_DISCARDED = 0.5  # Empty droplets hold a smaller share of the reads, even in a poor run.
 
 
 @dataclass
@@ -32,6 +37,7 @@ class GatheredCells:
     placements: np.ndarray | None = None  # (bins, 2): reads of good and of low MAPQ; none for matrices
     totals: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # These reach the verdict.
 
 
 def gather_reads(
@@ -61,7 +67,7 @@ def gather_reads(
     if deduplicated := cells.totals["deduplicated_cells"]:
         cells.notes.append(f"{deduplicated:,} cells came with no duplicate marks and were deduplicated.")
     cells.placements = sum((task["placements"] for task in tasks), np.zeros((len(bins), 2)))
-    return cells, bins
+    return cells, identify_reads(bins, f"sample {sample['name']}", options)
 
 
 def add_batch(cells: GatheredCells, sample: PlannedSample, task: Counts) -> None:
@@ -83,6 +89,12 @@ def add_library(
     cells.counts.append(library.counts)
     cells.tallies.append(library.tallies)
     cells.notes.append(library.note)
+    barcoded_reads = library.reads_in_other_barcodes + library.tallies.sum()
+    if (discarded := library.reads_in_other_barcodes / barcoded_reads) > MAX_DISCARDED:
+        cells.warnings.append(
+            f"{name}: {discarded:.0%} of the barcoded reads are in barcodes that are not among its "
+            f"{len(library.cells):,} cells. Check the list of barcodes."
+        )
     cells.totals.update(
         deduplicated_cells=len(library.cells) * library.is_deduplicated,
         barcodes_seen=library.n_barcodes,
@@ -92,20 +104,33 @@ def add_library(
 
 
 def gather_matrices(sample: PlannedSample, files: list[Path], options: Options) -> tuple[GatheredCells, Bins]:
-    cells, bins = GatheredCells(), None
-    for place, path in enumerate(files):  # a matrix sample has one file for each source
-        matrix = read_matrix(path, options.contigs)
-        bins = bins or matrix.bins
-        if matrix.bins.digest != bins.digest:
+    cells, given = GatheredCells(), None
+    for place, path in enumerate(files):  # A matrix sample has one file for each source.
+        matrix = read_matrix(path)
+        given = given or matrix.bins
+        if matrix.bins.digest != given.digest:
             raise InputError(
                 f"{path}: its bins differ from those of {files[0]}. Make it a sample of its own."
             )
         cells.names += matrix.cells
         cells.sources += [place] * len(matrix.cells)
         cells.counts.append(matrix.counts)
-        check_size(f"Sample {sample['name']}", len(cells.names), len(bins))
-    assert bins is not None
+        check_size(f"Sample {sample['name']}", len(cells.names), len(given))
+    assert given is not None
+    pooled = np.sum([block.sum(axis=0, dtype=np.int64) for block in cells.counts], axis=0)
+    bins, kept = identify_matrix(given, pooled, files[0], options)
+    if not np.array_equal(kept, np.arange(len(given))):
+        cells.counts = [block.take(kept, axis=1) for block in cells.counts]
+    if (others := [name for name in given.rows if name not in bins.rows]) and not options.contigs:
+        cells.notes.append(f"Contigs that are no chromosomes were left out: {some(others)}.")
+
     bins = annotate(bins, options)
+    if options.bin_size and options.bin_size != bins.bin_bp:
+        starts = coarse_starts(bins, options.bin_size, files[0])
+        bins, cells.counts = (
+            coarse_bins(bins, starts),
+            [coarse_counts(block, starts) for block in cells.counts],
+        )
     if np.isnan(bins.gc).all():
         cells.notes.append("The matrix has no GC content, so GC bias is not corrected. Give --fasta or --gc.")
     return cells, bins

@@ -7,9 +7,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from karyoflow.errors import InputError
+from karyoflow.genome.assemblies import assembly_name
 from karyoflow.genome.bins import Bins
-from karyoflow.inputs.annotation.placing import check_genes
-from karyoflow.inputs.binning import genome_bins
+from karyoflow.inputs.binning import header_bins
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
 from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.inputs.sheets.layout import grouped
@@ -19,9 +19,11 @@ from karyoflow.limits import check_size
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.reads.bam.alignments import is_alignment, read_header
+from karyoflow.store.outputs import RESERVED_NAMES
 from karyoflow.store.plan import NO_TAG, Plan
 
-SHOWN_PROBLEMS = 200  # more would push the first off any screen
+READS_ONLY = ("bins", "barcode_tag", "min_mapq", "deduplicate")  # These options do nothing to a matrix.
+SHOWN_PROBLEMS = 200  # More would push the first off any screen.
 
 
 class Validation:
@@ -40,6 +42,12 @@ class Validation:
 
     def check_names(self) -> None:
         """Samples whose folders would be one on macOS or Windows are most likely one sample."""
+        for name, (first, *_) in grouped(self.rows, lambda row: row.sample).items():
+            if name.casefold().rstrip(". ") in RESERVED_NAMES:
+                self.problems.append(
+                    f"{first.where}a sample cannot be named {name!r}, as one of the run's own outputs is. "
+                    f"Give it another name{'' if first.where else ' with --sample'}."
+                )
         for same in grouped(
             self.rows, lambda row: normalize("NFKC", row.sample).casefold().rstrip(".")
         ).values():
@@ -54,6 +62,13 @@ class Validation:
         is_barcoded = any(batch["region"] for batch in batches)
         if batches and not (options.fasta or options.gc or options.bins):
             self.problems.append("Reads need GC content. Give the genome with --fasta, or a track with --gc.")
+        if options.genome:
+            with self.collecting():
+                assembly_name(options.genome)
+        for name in READS_ONLY if not batches else ():
+            if getattr(options, name) != getattr(Options, name):
+                flag = "--" + name.replace("_", "-")
+                self.problems.append(f"{flag} applies to reads, and the input is counts. Leave it out.")
         if options.barcodes and not is_barcoded:
             self.problems.append("--barcodes is given, but the input has no barcoded file. Leave it out.")
         if not re.fullmatch("[A-Za-z][A-Za-z0-9]", tag) and (is_barcoded or tag != NO_TAG):
@@ -78,7 +93,9 @@ class Validation:
             if self.options.barcodes:
                 read_barcodes(self.options.barcodes)
             if self.options.genes and not self.planned["batches"]:  # otherwise `bins` checks them
-                check_genes(self.options.genes)
+                from karyoflow.inputs.annotation.genes import read_genes  # It loads pandas.
+
+                read_genes(self.options.genes)
         self.problems += unmatched_lists(self.planned, self.options)
 
         agreed = None  # files with equal headers share one object
@@ -86,7 +103,7 @@ class Validation:
             contigs = self.read_contigs(row)
             if contigs is not None and contigs is not agreed:
                 with self.collecting(row.where):
-                    self.bins = self.bins or genome_bins(contigs, row.path, self.options)
+                    self.bins = self.bins or header_bins(contigs, row.path, self.options)
                     self.bins.spellings(contigs, row.path)
                     agreed = contigs
 

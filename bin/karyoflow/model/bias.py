@@ -35,7 +35,7 @@ class BiasPrior:
 
     @classmethod
     def measure(cls, counts: Sums, grid: Bins, gc_corrected: bool = True) -> Self:
-        """From Poisson-like counts, (bins,)."""
+        """From quasi-Poisson counts, (bins,)."""
         width = grid.bins_in(WAVE_BP)
         per_bin, per_window = step_variance(counts, grid, 1), step_variance(counts, grid, width)
         if gc_corrected:

@@ -31,7 +31,7 @@ def load_coverage(sample: Parts, cells: np.ndarray) -> Coverage:
     """The counts of the chosen cells on the bins that are not masked."""
     readable = ~sample.var["masked"].to_numpy(bool)
     expectation = Expectation.stored(sample.var, sample.obsm).subset(cells, readable)
-    return Coverage(sample.counts(cells, readable), expectation, Bins.of(sample.var[readable]))
+    return Coverage(sample.counts(cells, readable), expectation, Bins.of(sample.var[readable], sample.uns))
 
 
 def scatter(values: np.ndarray, chosen: np.ndarray, missing: float = np.nan) -> np.ndarray:

@@ -9,11 +9,12 @@ from matplotlib.ticker import MaxNLocator
 
 from karyoflow.errors import InputError
 from karyoflow.genome.contigs import short_name
+from karyoflow.readout.names import band_names
 from karyoflow.readout.regions import Region, whole_chromosome
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
 
-LABEL_WIDTH = 0.0092  # the share of the axis that one character of a chromosome's name takes
+LABEL_WIDTH = 0.0092  # One character of a chromosome's name takes this share of the axis.
 
 
 class GenomeAxis:
@@ -70,15 +71,21 @@ class GenomeAxis:
             names = self._chromosome_labels()
             ax.set_xticks(list(names), list(names.values()))
         else:
+            (band,) = band_names(self.sample, pd.DataFrame([self.region]))
             ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
             ax.xaxis.set_major_formatter(lambda position, _: f"{position / 1e6:.9g}")
-            ax.set_xlabel(f"{self.region.chr} (Mb)")
+            ax.set_xlabel(f"{self.region.chr} (Mb)" + (f", {band}" if band else ""))
+
+    def _label(self, contig: str) -> str:
+        """An accession or a numbered X is shown as its chromosome."""
+        bins = self.sample.bins
+        return bins.chromosome(contig) if bins.assembly else short_name(contig)
 
     def _chromosome_labels(self) -> dict[float, str]:
         """Position to name. A name that would collide moves to a second line, or is left out."""
         labels, taken = {}, {"": -np.inf, "\n": -np.inf}
         for chromosome, length in self.lengths.items():
-            name, centre = short_name(chromosome), self.offsets[chromosome] + length / 2
+            name, centre = self._label(chromosome), self.offsets[chromosome] + length / 2
             reach = (len(name) + 0.3) * LABEL_WIDTH * self.length / 2
             if free := [line for line, end in taken.items() if centre - reach >= end]:
                 labels[centre], taken[free[0]] = free[0] + name, centre + reach

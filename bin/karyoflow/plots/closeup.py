@@ -17,7 +17,7 @@ from karyoflow.readout.sample import PASSED, Sample
 
 GENE_LANES = 4
 CHARACTER_INCHES = 0.072
-LEFT, RIGHT = 0.65, 0.2  # margins in inches
+LEFT, RIGHT = 0.65, 0.2  # The margins are in inches.
 HIGHLIGHT = "#fff3c4"
 
 

@@ -13,7 +13,7 @@ from karyoflow.plots.style import Canvas, add_legend, canvas, short_number, styl
 from karyoflow.readout.sample import FAILED, Sample
 
 EMBEDDINGS = {"denoise": ("scTCA", "X_sctca"), "cluster": ("scDASFK", "X_scdasfk")}
-LABEL_DISTANCE = 0.08  # of the axes; closer labels would overlap
+LABEL_DISTANCE = 0.08  # Labels closer than this share of the axes would overlap.
 
 
 def projections(sample: Sample) -> dict[str, np.ndarray]:

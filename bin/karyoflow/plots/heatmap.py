@@ -24,15 +24,15 @@ from karyoflow.plots.style import (
 )
 from karyoflow.plots.tree import draw_tree
 from karyoflow.readout.evidence import read_counts, read_denoised
-from karyoflow.readout.focal import gene_label, strongest_focal
+from karyoflow.readout.focal import band_label, gene_label, strongest_focal
 from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tree import clone_tree
 from karyoflow.readout.windows import Windows
 
-COLUMNS = 1200  # the pixels across a heatmap
-WINDOW_FRAGMENTS = 150  # counting noise is then 8%, which keeps neighbouring copy numbers apart
-MAX_LIBRARY_KEYS = 8  # more do not fit in the legend
+COLUMNS = 1200  # A heatmap is this many pixels wide.
+WINDOW_FRAGMENTS = 150  # Counting noise is then 8%, which keeps neighbouring copy numbers apart.
+MAX_LIBRARY_KEYS = 8  # More do not fit in the legend.
 
 
 def measuring_grid(sample: Sample, axis: GenomeAxis) -> Windows:
@@ -87,14 +87,14 @@ def draw_colour_key(ax: Axes) -> None:
 
 
 def _mark_focal_events(ax: Axes, sample: Sample, axis: GenomeAxis) -> None:
-    """Above the heatmap, each by its gene or its number, unless a stronger one's label is in the way."""
+    """Above the heatmap, each by its gene, band or number, unless a stronger one's label is in the way."""
     taken: list[tuple[float, float]] = []
     for focal in (focal for focal in strongest_focal(sample) if focal.clone):
         x = axis.offsets[focal.place.chr] + (focal.place.start + focal.place.end) / 2
         colour = STATE_COLOURS[6 if focal.event["change"] > 0 else 0]
         write = partial(ax.annotate, xy=(x, 0), textcoords="offset points", ha="center", color=colour, size=7)
         write("▼", xytext=(0, 2))
-        label = gene_label(sample, focal.event) or focal.event["event"]
+        label = gene_label(sample, focal.event) or band_label(sample, focal.event) or focal.event["event"]
         reach = len(label) * LABEL_WIDTH * axis.length / 2
         if all(abs(x - other) > reach + other_reach for other, other_reach in taken):
             write(label, xytext=(0, 10))

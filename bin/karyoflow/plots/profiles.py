@@ -13,10 +13,10 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import ratio
 
 MAX_DOTS = 4000
-MIN_DOTS = 150  # a close-up keeps every bin, however few its fragments
-DOT_FRAGMENTS = 100  # counting noise of 10%
-SHOWN_SHARE = 0.99  # of the calls; an amplicon above the rest is flagged, so as not to flatten them
-GENOME_CEILING = 2  # times the highest ploidy, however much of a small genome is amplified
+MIN_DOTS = 150  # A close-up keeps every bin, however few its fragments.
+DOT_FRAGMENTS = 100  # Counting noise is then 10%.
+SHOWN_SHARE = 0.99  # Calls above this quantile are flagged, so that they do not flatten the rest.
+GENOME_CEILING = 2  # The axis ends at this multiple of the highest ploidy at most.
 ROW_INCHES = 1.45
 
 

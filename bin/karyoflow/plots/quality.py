@@ -31,8 +31,8 @@ METRICS = {
     "doublet_score": "Doublet score",
 }
 BARS = 40
-MAX_CURVES = 300  # more only darken the picture
-PLATES = ((8, 12), (16, 24), (32, 48))  # rows and columns of 96, 384 and 1,536 wells
+MAX_CURVES = 300  # More only darken the picture.
+PLATES = ((8, 12), (16, 24), (32, 48))  # These are the rows and columns of 96, 384 and 1,536 wells.
 
 
 @styled

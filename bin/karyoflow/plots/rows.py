@@ -12,10 +12,11 @@ from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sampl
 from karyoflow.readout.tree import clone_tree
 from karyoflow.readout.windows import Windows
 
-SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED, FAILED: FATE_COLOURS[FAILED]}  # unlike any clone
-MIN_BAND_PIXELS = 22  # a line of text, so that a rare clone is seen and can be named
-ORDERING_COLUMNS = 300  # enough to bring similar cells together
-ORDERING_CAP = 8  # copies; an amplicon must not decide the order alone
+# No clone has any of these colours.
+SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED, FAILED: FATE_COLOURS[FAILED]}
+MIN_BAND_PIXELS = 22  # A band as high as a line of text is seen and can be named.
+ORDERING_COLUMNS = 300  # This many bring similar cells together.
+ORDERING_CAP = 8  # Copies are capped, or an amplicon would decide the order alone.
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ CLONE_COLOURS = (
 )
 FATE_COLOURS = {PASSED: "#4c9a7a", REPLICATING: "#e6a100", DOUBLET: "#8e6bbf", FAILED: "#d1495b"}
 INK, MUTED, FAINT = "#222222", "#8a8f98", "#e6e8eb"
-WIDTH = 11.0  # inches
+WIDTH = 11.0  # Figures are this many inches wide.
 DPI = 150
 SETTINGS: dict[Any, Any] = {
     "font.size": 9,

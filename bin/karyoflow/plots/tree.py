@@ -6,7 +6,7 @@ from karyoflow.plots.rows import Rows
 from karyoflow.plots.style import INK, STATE_COLOURS
 from karyoflow.readout.tree import Clade
 
-MIN_LABELLED_BRANCH = 0.11  # of the tree's depth; a shorter one has no room for its number
+MIN_LABELLED_BRANCH = 0.11  # A smaller share of the tree's depth has no room for a number.
 
 
 def draw_tree(ax: Axes, root: Clade, rows: Rows) -> None:

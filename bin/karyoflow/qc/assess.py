@@ -43,7 +43,7 @@ def assess(
     flat = Expectation(
         np.ones((len(obs), len(GC_GRID)), np.float32), gc_strata(gc), weight[readable].astype("f")
     )
-    coverage = Coverage(counts.compress(readable, axis=1), flat, Bins.of(var[readable]))
+    coverage = Coverage(counts.compress(readable, axis=1), flat, Bins.of(var[readable], {}))
     density = coverage.counts.sum(0, dtype=float) / flat.weight
     with threadpool_limits(threads):
         curves = local_curves(coverage, trusted=density <= AMPLIFIED * max(np.median(density), 5))

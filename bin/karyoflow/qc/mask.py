@@ -30,7 +30,7 @@ def mask_bins(bins: Bins, counts: np.ndarray, placements: np.ndarray | None) -> 
     if placements is not None:
         unique, ambiguous = placements.T
         masks["ambiguous reads"] = (ambiguous > unique) & (ambiguous >= LEAST_AMBIGUOUS)
-    weight = bins.width / np.median(bins.width) * (bins.mappability if (bins.mappability > 0).any() else 1)
+    weight = relative_width(bins) * (bins.mappability if (bins.mappability > 0).any() else 1)
     weight[np.any(list(masks.values()), axis=0)] = 0
 
     if weight.any():
@@ -40,6 +40,11 @@ def mask_bins(bins: Bins, counts: np.ndarray, placements: np.ndarray | None) -> 
             masks |= holes
             weight[uncovered] = 0
     return np.select(list(masks.values()), list(masks), ""), weight
+
+
+def relative_width(bins: Bins) -> np.ndarray:
+    """The bases that were counted in each bin, over those of a usual bin."""
+    return (bins.width - bins.missing) / np.median(bins.width)
 
 
 def annotation_masks(bins: Bins) -> dict[str, np.ndarray]:
@@ -54,7 +59,7 @@ def annotation_masks(bins: Bins) -> dict[str, np.ndarray]:
     if (bins.mappability > 0).any():
         usual = np.median(bins.mappability[bins.mappability > 0])
         masks["low mappability"] = ~(bins.mappability >= MIN_MAPPABILITY * usual)
-    masks["short bin"] = bins.width / np.median(bins.width) < MIN_WIDTH
+    masks["short bin"] = relative_width(bins) < MIN_WIDTH
     return masks
 
 

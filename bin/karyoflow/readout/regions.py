@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from karyoflow.errors import InputError
-from karyoflow.genome.contigs import match_contigs
+from karyoflow.genome.bands import BAND_RANGE, cytobands
 from karyoflow.readout.sample import Sample
 
 UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
 POSITION = r"(\d+(?:\.\d+)?)([km]?)b?"
-FLANK_BINS = 30  # enough on each side to see the level that an event departs from
+FLANK_BINS = 30  # This many on each side show the level that an event departs from.
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,11 @@ def whole_chromosome(sample: Sample, chromosome: str) -> Region:
 
 
 def parse_region(sample: Sample, text: str) -> Region:
-    """Read `chr8`, `8:127,000,000-129,000,000` or `chr8:127M-129M`."""
+    """Read `chr8`, `8q24`, `8:127,000,000-129,000,000` or `chr8:127M-129M`."""
     name, colon, positions = text.strip().partition(":")
-    chromosome = match_contigs([name], sample.chromosomes).get(name)
+    chromosome = sample.bins.match([name]).get(name)
+    if chromosome is None and (bands := BAND_RANGE.fullmatch(text.strip())):
+        return band_region(sample, *bands.group("contig", "first", "last"))
     if chromosome is None:
         raise InputError(f"No chromosome {name!r} in {sample.name}. It has {', '.join(sample.chromosomes)}.")
     whole = whole_chromosome(sample, chromosome)
@@ -60,7 +62,9 @@ def parse_region(sample: Sample, text: str) -> Region:
         return whole
     match = re.fullmatch(f"{POSITION}-{POSITION}", re.sub(r"[,\s]", "", positions.lower()))
     if not match:
-        raise InputError(f"Region {text!r}: expected chr8, chr8:127,000,000-129,000,000 or chr8:127M-129M.")
+        raise InputError(
+            f"Region {text!r}: expected chr8, 8q24, chr8:127,000,000-129,000,000 or chr8:127M-129M."
+        )
     if match[4] and not match[2] and 0 < float(match[1]) < UNITS["k"]:
         raise InputError(f"Region {text!r} is ambiguous. Give both ends a unit, as in 127M-129M.")
     start, end = (round(float(match[group]) * UNITS[match[group + 1]]) for group in (1, 3))
@@ -70,6 +74,23 @@ def parse_region(sample: Sample, text: str) -> Region:
     if start > whole.end or not region.overlaps(sample.var).any():
         raise InputError(f"Region {text!r} holds no bin. The chromosome's bins lie in {whole}.")
     return region
+
+
+def band_region(sample: Sample, contig: str, first: str, last: str | None) -> Region:
+    """An arm, a band, or the stretch from one band to another."""
+    whole = parse_region(sample, contig)
+    bands = cytobands(sample.bins.assembly).get(sample.bins.chromosome(contig))
+    if bands is None:
+        raise InputError(
+            f"{sample.name} has no cytobands, which only hg19, hg38 and hs1 have. Give coordinates, "
+            "or run it with --genome if it is one of those."
+        )
+    edges: list[int] = []
+    for band in (first, last or first):
+        if (span := bands.span(band)) is None:
+            raise InputError(f"No band {contig}{band}. {whole.chr} has {', '.join(bands.names)}.")
+        edges += span
+    return parse_region(sample, f"{contig}:{min(edges)}-{max(edges)}")
 
 
 def find_gene(sample: Sample, name: str) -> Region:

@@ -8,11 +8,12 @@ from anndata import AnnData
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
+from karyoflow.genome.genes import drivers_on
 from karyoflow.model.expectation import Expectation
 from karyoflow.store.parts import Parts
 from karyoflow.store.schema import FORMAT_VERSION
 
-ASSUMED_PLOIDY = 2.0  # the scale on which a cell with no estimate of its own is shown
+ASSUMED_PLOIDY = 2.0  # A cell with no estimate of its own is shown on this scale.
 FATES = PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
 
 
@@ -40,7 +41,7 @@ class Sample:
 
     @cached_property
     def bins(self) -> Bins:
-        return Bins.of(self.var)
+        return Bins.of(self.var, self.uns)
 
     @cached_property
     def chromosomes(self) -> list[str]:
@@ -81,8 +82,26 @@ class Sample:
 
     @cached_property
     def genes(self) -> pd.DataFrame:
-        """gene, chr, start (1-based), end, in genome order. Empty if the run had no `--genes`."""
-        return self.uns.get("genes", pd.DataFrame(columns=["gene", "chr", "start", "end"]))
+        """gene, chr, start, end, in genome order: those of `--genes`, or else the built-in drivers."""
+        return self.uns["genes"] if self.has_own_genes else self.drivers.drop(columns="role")
+
+    @property
+    def has_own_genes(self) -> bool:
+        return "genes" in self.uns
+
+    @cached_property
+    def drivers(self) -> pd.DataFrame:
+        return drivers_on(self.bins)
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """`uns["events"]`. Release 0.1.0 wrote no peaks, so there each event is its own."""
+        events = self.uns["events"].reset_index(drop=True)
+        return (
+            events
+            if "peak_start" in events
+            else events.assign(peak_start=events["start"], peak_end=events["end"])
+        )
 
     def ran(self, stage: str) -> bool:
         """Whether the network of `denoise` or `cluster` was trained."""
@@ -113,4 +132,4 @@ class Sample:
 
     def require_genes(self) -> None:
         if self.genes.empty:
-            raise InputError(f"{self.name} holds no genes. Run it with --genes.")
+            raise InputError(f"{self.name} holds no genes. Run it with --genes of its genome.")

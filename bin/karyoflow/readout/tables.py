@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from karyoflow.readout.names import band_names, driver_names, event_names
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
 
@@ -60,7 +61,11 @@ def gene_table(sample: Sample) -> pd.DataFrame:
     focal = dict(zip(events["event"], genes_in(sample, events), strict=True))
     marks = {"gained_in": gained, "lost_in": lost, "broken_in": broken, "focal_events": focal}
     lists = {column: _listed(rows, len(sample.genes)) for column, rows in marks.items()}
-    return sample.genes.reset_index(drop=True).assign(**copies, **lists)
+    genes = sample.genes.reset_index(drop=True)
+    roles = genes["gene"].map(sample.drivers.set_index("gene")["role"].to_dict()).astype(object)
+    return genes.assign(
+        **copies, **lists, band=band_names(sample, genes), role=roles.where(roles.notna(), "")
+    )
 
 
 def _listed(marked: dict[str, np.ndarray], length: int) -> pd.Series:
@@ -72,7 +77,7 @@ def _listed(marked: dict[str, np.ndarray], length: int) -> pd.Series:
 
 
 def shared_focal_events(sample: Sample) -> pd.DataFrame:
-    events = sample.uns["events"]
+    events = sample.events
     return events[events["focal"] & (events["cell"] == "")]
 
 
@@ -88,10 +93,19 @@ def genes_in(sample: Sample, regions: pd.DataFrame) -> list[np.ndarray]:
 
 
 def event_table(sample: Sample) -> pd.DataFrame:
-    """The events, with how many genes each overlaps and, if it is focal, their names."""
-    events, names = sample.uns["events"].reset_index(drop=True), sample.genes["gene"].to_numpy()
-    if sample.genes.empty:
-        return events
-    rows = genes_in(sample, events)
-    listed = [",".join(names[hit]) if focal else "" for hit, focal in zip(rows, events["focal"], strict=True)]
-    return events.assign(gene_count=[len(hit) for hit in rows], genes=listed)
+    """The events with their genes, bands, names and drivers. Only focal events list all their genes."""
+    stored, names = sample.events, sample.genes["gene"].to_numpy()
+    events = stored.drop(columns=["peak_start", "peak_end"])
+    if not sample.genes.empty:
+        rows = genes_in(sample, events)
+        listed = [
+            ",".join(names[hit]) if focal else "" for hit, focal in zip(rows, events["focal"], strict=True)
+        ]
+        events = events.assign(gene_count=[len(hit) for hit in rows], genes=listed)
+    return events.assign(
+        name=pd.Series(event_names(sample, stored), dtype=object),
+        band=pd.Series(band_names(sample, stored), dtype=object),
+        drivers=pd.Series(driver_names(sample, stored), dtype=object),
+        peak_start=stored["peak_start"],
+        peak_end=stored["peak_end"],
+    )

@@ -7,14 +7,14 @@ from markupsafe import Markup
 from karyoflow.plots.closeup import closeup
 from karyoflow.readout.evidence import count_of
 from karyoflow.readout.focal import Focal, event_name, strongest_focal
-from karyoflow.readout.regions import format_length
+from karyoflow.readout.regions import Region, format_length
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tables import event_table, gene_table
 from karyoflow.report.html import join, note, picture
 from karyoflow.report.listing import Pane, listing
 
-DELETION_RANK = 8  # in tables, the loss of all copies sorts among amplicons of this many
-CLOSEUP_INCHES = 5.4  # two stand side by side
+DELETION_RANK = 8  # In tables, the loss of all copies sorts among amplicons of this many.
+CLOSEUP_INCHES = 5.4  # Two stand side by side.
 EVENT_KINDS = {
     "Start": "count",
     "Size": "length",
@@ -22,6 +22,7 @@ EVENT_KINDS = {
     "Copies": "copies",
     "Cells": "count",
     "Confidence": "fraction",
+    "Drivers": "genes",
     "Genes": "genes",
 }
 
@@ -47,6 +48,8 @@ def _closeup(sample: Sample, focal: Focal) -> Markup:
     title = f"{event_name(sample, event)}: {event['kind']}, copy number {focal.copies}"
     size = format_length(place.end - place.start + 1)
     details = [f"{event['event']}, {place} ({size})", f"In {where}, confidence {event['confidence']:.2f}"]
+    if (peak := Region(place.chr, event["peak_start"], event["peak_end"])) != place:
+        details.insert(1, f"Peak at {peak}")
     card = Markup("<figure><figcaption><b>{}</b><br>{}</figcaption>{}</figure>")
     return card.format(title, join(details, "<br>"), picture(figure, title))
 
@@ -58,7 +61,8 @@ def event_listing(sample: Sample) -> Pane:
     private = (events["cell"] != "").to_numpy(bool)
     shown = {
         "Event": events["event"],
-        "Kind": np.where(events["focal"], "focal ", "") + events["kind"].astype(object),
+        "Finding": np.where(events["focal"], "focal ", "") + events["name"],
+        "Drivers": events["drivers"].str.replace(",", ", "),
         "Chr": events["chr"].astype(str),
         "Start": events["start"],
         "Size": events["end"] - events["start"] + 1,
@@ -68,7 +72,9 @@ def event_listing(sample: Sample) -> Pane:
         "Cells": events["cells"],
         "Confidence": events["confidence"],
     }
-    if "genes" in events:
+    if sample.drivers.empty:
+        del shown["Drivers"]
+    if sample.has_own_genes and "genes" in events:
         counted = events["gene_count"].map(lambda genes: count_of(genes, "gene") if genes else "")
         shown["Genes"] = events["genes"].str.replace(",", ", ").where(events["focal"], counted)
     extremity = events["change"].abs().where(events["copy_number"] > 0, DELETION_RANK) * events["confidence"]
@@ -80,7 +86,8 @@ def gene_listing(sample: Sample) -> Pane:
     genes = gene_table(sample)
     copies = {clone: genes[f"clone_{clone}"] for clone in sample.clones}
     names = {"gained_in": "Gained in", "lost_in": "Lost in", "focal_events": "Focal events"}
-    shown = {"Gene": genes["gene"], "Chr": genes["chr"].astype(str), "Start": genes["start"], **copies}
+    shown = {"Gene": genes["gene"], "Chr": genes["chr"].astype(str), "Start": genes["start"]}
+    shown |= {name.title(): genes[name] for name in ("band", "role") if genes[name].any()} | copies
     shown |= {name: genes[column].str.replace(",", ", ") for column, name in names.items()}
     focal = (genes["focal_events"] != "").to_numpy(bool)
     changed = (genes["gained_in"] + genes["lost_in"] != "").to_numpy(bool)

@@ -7,7 +7,8 @@ from natsort import natsorted
 
 from karyoflow.plots.style import clone_colours
 from karyoflow.readout.evidence import count_of
-from karyoflow.readout.focal import event_name, typical_call
+from karyoflow.readout.focal import event_name, peaks, typical_call
+from karyoflow.readout.names import driver_names
 from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table
@@ -16,7 +17,7 @@ MAX_NAMED_EVENTS = 2
 
 
 def clone_table(sample: Sample) -> Markup:
-    events = sample.uns["events"]
+    events = sample.events
     colours, passed = clone_colours(sample), (sample.fate == PASSED).sum()
     rows = []
     for clone in sample.uns["clones"].itertuples():
@@ -47,12 +48,16 @@ def clone_table(sample: Sample) -> Markup:
 
 
 def _named(sample: Sample, clone: str, events: pd.DataFrame) -> Markup:
-    """The first few, one to a line, with the clone's own copy number: the highest, then the rarest."""
+    """The first few, one to a line, with the clone's own copy number: drivers, the highest, the rarest."""
     state = sample.clone_state(clone)
     copies = [
-        typical_call(state[first:stop]) for first, stop in zip(*sample.bins.overlapping(events), strict=True)
+        typical_call(state[first:stop])
+        for first, stop in zip(*sample.bins.overlapping(peaks(events)), strict=True)
     ]
-    ranked = events.assign(copies=copies).sort_values(["copies", "cells"], ascending=[False, True])
+    has_driver = [bool(names) for names in driver_names(sample, events)]
+    ranked = events.assign(has_driver=has_driver, copies=copies).sort_values(
+        ["has_driver", "copies", "cells"], ascending=[False, False, True]
+    )
     lines = [
         event_name(sample, event)
         + (f" \N{MULTIPLICATION SIGN}{event['copies']}" if event["copy_number"] else "")

@@ -9,8 +9,8 @@ from PIL import Image
 
 from karyoflow.plots.style import Canvas
 
-SCREEN_DPI = 115  # at which the type of a figure matches that of the page
-NEAR_WHITE = 253  # averaged with its neighbours in the palette, the white ground comes out just below 255
+SCREEN_DPI = 115  # The type of a figure then matches that of the page.
+NEAR_WHITE = 253  # Averaged with its neighbours in the palette, the white ground comes out just below 255.
 NOTHING = "\N{EN DASH}"
 
 

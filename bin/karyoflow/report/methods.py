@@ -50,6 +50,8 @@ def _sentences(sample: Sample) -> list[str]:
     text = [
         f"Copy number was analysed with karyoflow {about['version']} (seed {about['parameters']['seed']})."
     ]
+    if sample.bins.assembly:
+        text.append(f"Coordinates are those of {sample.bins.assembly}.")
     if "reads_counted" in sample.obs:
         text.append(
             "Each fragment with a primary, non-duplicate alignment of mapping quality "

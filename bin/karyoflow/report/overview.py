@@ -9,8 +9,8 @@ from markupsafe import Markup, escape
 
 from karyoflow.plots.style import FATE_COLOURS, short_number
 from karyoflow.readout.sample import FAILED, FATES, PASSED, Sample
+from karyoflow.readout.verdict import Verdict, judge
 from karyoflow.report.html import NOTHING, chip, sample_link, table
-from karyoflow.report.verdict import Verdict, judge
 
 STATUS_COLOURS = {"fail": "#c62839", "warn": "#b26a00", "pass": "#2e7d54"}
 FAILURE_COLOURS = (FATE_COLOURS[FAILED], "#8c2f39", "#f29ca3", "#5c5c5c")

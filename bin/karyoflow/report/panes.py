@@ -18,8 +18,8 @@ from karyoflow.report import changes, clones, methods
 from karyoflow.report.html import note, picture
 from karyoflow.report.listing import Pane
 
-SHOWCASE_BINS = 700  # about one to a pixel, so that the raw panel is not smoothed by being drawn
-MAX_PROFILES = 16  # clones; `karyoflow plot` draws any other
+SHOWCASE_BINS = 700  # With about one bin to a pixel, drawing does not smooth the raw panel.
+MAX_PROFILES = 16  # `karyoflow plot` draws any further clone.
 
 
 def sample_panes(sample: Sample, threads: int = 1) -> dict[str, Pane]:

@@ -1,10 +1,11 @@
 """What each result file shows, drawn side by side."""
 
 from collections.abc import Sequence
+from os.path import commonpath
 from pathlib import Path
 
 from joblib import Parallel, delayed
-from natsort import natsorted
+from natsort import index_natsorted
 
 from karyoflow.errors import InputError
 from karyoflow.progress import track
@@ -12,21 +13,32 @@ from karyoflow.readout.sample import Sample
 from karyoflow.report.listing import Pane
 from karyoflow.report.overview import Summary
 from karyoflow.report.panes import sample_panes
+from karyoflow.store.outputs import RESULT
 from karyoflow.store.parts import Parts
 
-MAX_WORKERS = 4  # each takes up to 1 GB
+MAX_WORKERS = 4  # Each takes up to 1 GB.
 
 
 def describe_all(results: Sequence[Path], cpus: int) -> tuple[dict[str, Summary], dict[str, dict[str, Pane]]]:
+    results = list({result.resolve(): result for result in results}.values())
     workers = max(1, min(cpus, len(results), MAX_WORKERS))
     jobs = (delayed(_describe)(result, cpus // workers) for result in results)
     described = track(Parallel(workers, return_as="generator")(jobs), "report", len(results))
-    summaries, panes = {}, {}
-    for name, summary, shown in natsorted(described, key=lambda sample: sample[0]):
-        if name in summaries:
-            raise InputError(f"Two results are of the sample {name!r}. Give one, or report them apart.")
-        summaries[name], panes[name] = summary, shown
-    return summaries, panes
+    names, summaries, panes = zip(*described, strict=True) if results else ((), (), ())
+    labels = distinct_labels(names, results)
+    order = index_natsorted(labels)
+    return {labels[i]: summaries[i] for i in order}, {labels[i]: panes[i] for i in order}
+
+
+def distinct_labels(names: Sequence[str], results: Sequence[Path]) -> list[str]:
+    """The samples' names. Several runs of one sample gain the part of their paths that tells them apart."""
+    labels = []
+    for name, result in zip(names, results, strict=True):
+        runs = [path.resolve() for other, path in zip(names, results, strict=True) if other == name]
+        place = result.resolve().relative_to(commonpath(runs)).as_posix()
+        place = place.removesuffix(f"/{name}.{RESULT}").removesuffix(f"/{name}")
+        labels.append(f"{name} ({place})" if len(runs) > 1 else name)
+    return labels
 
 
 def _describe(result: Path, threads: int) -> tuple[str, Summary, dict[str, Pane]]:

@@ -15,11 +15,12 @@ from karyoflow.options import Options
 from karyoflow.progress import log, track
 from karyoflow.runner.child import run_in_child
 from karyoflow.runner.ledger import Ledger
+from karyoflow.runner.outputs import bins_in, check_outputs, results_in, reuses_own_bins, set_aside_results
 from karyoflow.steps import PART_STEPS
 from karyoflow.store.outputs import BINS, REPORT, RESULT
 from karyoflow.store.plan import Batch, Plan, PlannedSample, local_files
 
-THREADS_PER_BATCH = 4  # counting gains little from more, so further CPUs take other batches
+THREADS_PER_BATCH = 4  # Counting gains little from more, so further CPUs take other batches.
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Outcome:
     results: dict[str, Path] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     report: Path | None = None
+    summaries: dict[str, str] = field(default_factory=dict)  # by sample: its verdict, cells and clones
 
 
 def run(input: Path, outdir: Path, options: Options) -> Outcome:
@@ -38,6 +40,7 @@ def run(input: Path, outdir: Path, options: Options) -> Outcome:
     ledger = Ledger(outdir)
     with ledger.locked():
         plan = perform("plan", input, ledger.work / "plan.json", options)
+        check_outputs(input, plan, ledger, options)
         return Scheduler(plan, ledger, options).run()
 
 
@@ -53,8 +56,9 @@ class Scheduler:
         self.outcome = Outcome()
 
     def run(self) -> Outcome:
-        if self.plan["header"]:
+        if self.plan["header"] and not reuses_own_bins(self.ledger.outdir, self.options):
             self.make_bins(Path(self.plan["header"]))
+        set_aside_results(self.ledger, with_bins=not self.plan["header"])
         if self.options.reaches("count"):
             self.count_batches()
         if self.options.reaches("assemble"):
@@ -63,6 +67,10 @@ class Scheduler:
                     self.analyse(sample)
         if self.options.reaches("report"):
             self.report()
+        superseded = self.ledger.superseded
+        superseded.drop_replaced(results_in(self.ledger) + bins_in(self.ledger.outdir))
+        if superseded.folder.exists():
+            log.warning("Earlier outputs that this run did not replace are in %s.", superseded.folder)
         return self.outcome
 
     def make_bins(self, header: Path) -> None:
@@ -118,10 +126,13 @@ class Scheduler:
 
     def export(self, sample: PlannedSample, parts: list[Path]) -> None:
         name, write = sample["name"], partial(perform, "export", parts)
-        into = self.ledger.outdir / name
+        into, summary = self.ledger.outdir / name, self.ledger.work / "export" / f"{sample['id']}.txt"
         inputs = [parts, asdict(replace(self.options, threads=None))]  # the result records every option
-        self.announced(f"export/{sample['id']}", inputs, lambda folder: write(folder, self.options), into)
+        self.announced(
+            f"export/{sample['id']}", inputs, lambda folder: write(folder, self.options, summary), into
+        )
         self.outcome.results[name] = into / f"{name}.{RESULT}"
+        self.outcome.summaries[name] = summary.read_text(encoding="utf-8").strip()
 
     def report(self) -> None:
         results, failures = list(self.outcome.results.values()), self.outcome.failures

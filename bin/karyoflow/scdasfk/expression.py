@@ -7,13 +7,13 @@ from sklearn.decomposition import PCA
 from karyoflow.errors import InputError
 from karyoflow.scdasfk.settings import Settings
 
-MIN_CELL_SHARE = 0.05  # of cells in which a gene is seen, as in the paper
-VARIABLE_GENES = 3000  # as in the paper
-LIBRARY_SIZE = 10_000  # a fixed total makes reads, UMIs, RPKM and TPM equivalent
-MAX_SCORE = 10  # standard deviations; one cell must not make a component of a rare gene
-COMPONENTS = 20  # enough for a dozen cell types; more add noise
-CELLS_PER_COMPONENT = 4  # in a small sample, later components describe single cells
-MAX_LOGGED = 25  # no logarithm of a count is larger, and some gene's RPKM or TPM always is
+MIN_CELL_SHARE = 0.05  # As in the paper, a gene must be seen in this share of the cells.
+VARIABLE_GENES = 3000  # The paper takes as many.
+LIBRARY_SIZE = 10_000  # A fixed total makes reads, UMIs, RPKM and TPM equivalent.
+MAX_SCORE = 10  # Larger standard scores are clipped, or one cell would make a component.
+COMPONENTS = 20  # These tell a dozen cell types apart, and more add noise.
+CELLS_PER_COMPONENT = 4  # In a small sample, later components describe single cells.
+MAX_LOGGED = 25  # No logarithm of a count is larger, and some gene's RPKM or TPM always is.
 
 # Cell types have real subgroups (embryos, donors, cell cycle) that are not types themselves.
 EXPRESSION = Settings(resolution=0.7)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-SIGMA = 0.01  # the distance at which the loss turns linear; the best value in the paper
+SIGMA = 0.01  # The loss turns linear at this distance, the paper's best.
 
 
 def distances(embedding: Tensor, centres: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.metrics import pairwise_distances_argmin
 
 WARD_CELLS = 2000  # Ward's method is quadratic, so it sees a sample; a group of 1% still has 20 cells in it
-PIECES = 40  # well above the number of clones or cell types in a sample
-FEWEST_CELLS = 3  # fewer have no spread by which to judge a gap
-MIN_SEPARATION = 4.0  # halves of one population are 2.7 (normal) to 3.5 (uniform) standard deviations apart
+PIECES = 40  # A sample has far fewer clones or cell types.
+FEWEST_CELLS = 3  # Fewer have no spread by which to judge a gap.
+MIN_SEPARATION = 4.0  # Halves of one population are 2.7 (normal) to 3.5 (uniform) standard deviations apart.
 
 
 def starting_labels(

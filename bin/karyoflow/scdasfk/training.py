@@ -15,9 +15,9 @@ from karyoflow.scdasfk.start import radius, starting_labels
 from karyoflow.segment.grouping import renumbered
 
 CLUSTERING_EPOCHS = 4
-CLUSTER_RADIUS = 20.0  # with less, memberships are so soft that the centres of neighbours drift together
-TIGHTEST_CLUSTER = 1e-3  # as a share of the radius of all cells; identical cells would give no scale
-BLOCK_CELLS = 4096  # embedded at once
+CLUSTER_RADIUS = 20.0  # With less, memberships are so soft that the centres of neighbours drift together.
+TIGHTEST_CLUSTER = 1e-3  # Identical cells would give no scale, so this share of all cells' radius does.
+BLOCK_CELLS = 4096  # This many are embedded at once.
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from karyoflow.sctca.warm_start import components, find_structure, warm_start
 from karyoflow.segment.departures import EVENT_COST, depth_scale
 from karyoflow.segment.paths import Choices
 
-MIN_TOKEN_FRAGMENTS = 20  # in a typical cell; sparser tokens only cost time
+MIN_TOKEN_FRAGMENTS = 20  # Tokens with fewer fragments in a typical cell only cost time.
 OWN_FACTORS = np.array([1, 0.05, 0.25, 0.5, 0.67, 0.78, 1.22, 1.35, 1.5, 2, 3, 5, 10, 30])
 EMBEDDING = 16
 
@@ -88,7 +88,7 @@ def prepare(
 
 
 def with_own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndarray:
-    """`level`, (cells, tokens), rescaled wherever a cell's Poisson-like counts clearly depart from it."""
+    """`level`, (cells, tokens), rescaled wherever a cell's quasi-Poisson counts clearly depart from it."""
     choices, base = Choices.of(OWN_FACTORS, EVENT_COST * (OWN_FACTORS != 1)), np.zeros(len(tokens), int)
     cells = cells.expecting(level)
     cells = cells.expecting(depth_scale(cells)[:, None])

@@ -10,9 +10,9 @@ from scipy.special import kl_div
 from karyoflow.model.coverage import TINY, Coverage, Sums
 
 HIDDEN_SHARE, MAX_HIDDEN = 0.04, 2_000_000
-RUNNING_WIDTHS = 4 ** np.arange(1, 7)  # bins to each side; the running mean is given its best
+RUNNING_WIDTHS = 4 ** np.arange(1, 7)  # The running mean gets the best of these numbers of bins to each side.
 COMPARED_CELLS = 200
-MIN_LEVEL = 0.01  # no model is let off, or ruined, by predicting nothing
+MIN_LEVEL = 0.01  # No model is let off, or ruined, by predicting nothing.
 
 
 def deviance(counts: Sums, level: np.ndarray) -> float:

@@ -14,7 +14,7 @@ from torch.nn import functional
 from karyoflow.sctca.layers import EncoderLayer, ResidualBlock, convolution, upsampling
 from karyoflow.sctca.settings import SctcaSettings
 
-STRIDE = 8  # of the stem and two layers together; contigs start at its multiples, at least this far apart
+STRIDE = 8  # The stem and two layers shorten by this factor, so contigs start at its multiples.
 TINY = 1e-6
 
 

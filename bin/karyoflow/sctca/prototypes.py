@@ -12,11 +12,12 @@ from karyoflow.sctca.warm_start import WarmStart
 
 # Tokens to each side, within its segment, over which a cell may follow its own counts.
 REACHES = (2, 1_000_000)
-CLOSED = 4.0  # log odds at the start that a cell stays with its profile
-LATENT_PACE = 0.1  # the projection is nearly right, so the encoder corrects it gently
+CLOSED = 4.0  # A cell starts with these log odds of staying with its profile.
+LATENT_PACE = 0.1  # The projection is nearly right, so the encoder corrects it gently.
 
 
 def root_scores(observed: Tensor, expected: Tensor) -> Tensor:
+    """Standard scores of Poisson counts, by Anscombe's transform."""
     return 2 * ((observed + 0.375).sqrt() - (expected + 0.375).sqrt())
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from karyoflow.sctca.settings import SctcaSettings
 
 FOLD_PATTERNS = 512
-WARM_UP = 0.1  # of the steps
+WARM_UP = 0.1  # The learning rate rises over this share of the steps.
 
 
 class Schedule(NamedTuple):

@@ -17,11 +17,11 @@ from karyoflow.sctca.network import Network
 from karyoflow.sctca.schedule import draw_schedule
 
 STEPS_PER_CHECK = 50
-PATIENCE = 3  # checks without a better prediction of the hidden entries
+PATIENCE = 3  # Training stops after this many checks without a better prediction.
 CHECKED_CELLS = 500
-ACTIVATION_BYTES = 150  # kept for the backward pass, per channel and token of a cell
-CPU_BYTES = 2e9  # for activations; a GPU gives them half of its memory
-PREDICTED_AT_ONCE = 64  # cells; more leave the processor's cache
+ACTIVATION_BYTES = 150  # The backward pass keeps this much per channel and token of a cell.
+CPU_BYTES = 2e9  # Activations may take this much on a CPU, and half of the memory of a GPU.
+PREDICTED_AT_ONCE = 64  # More cells leave the processor's cache.
 
 
 class Diverged(KaryoflowError):

@@ -12,9 +12,9 @@ from karyoflow.segment import normal
 from karyoflow.segment.breakpoints import segment_groups
 from karyoflow.segment.grouping import separated_groups, split_groups
 
-FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # for the first look, before any breakpoint is known
-MAX_SCORE = 8.0  # standard errors; an amplicon must not fill every component
-MIN_GROUP = 3  # fewer cells have private events, not a profile
+FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # These size the windows before any breakpoint is known.
+MAX_SCORE = 8.0  # Larger standard scores are clipped, or an amplicon would fill every component.
+MIN_GROUP = 3  # Fewer cells have private events, not a profile.
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,16 @@ class WarmStart:
     segment: np.ndarray  # (tokens,)
 
 
+def anscombe(counts: np.ndarray) -> np.ndarray:
+    """Anscombe's transform, after which Poisson counts have a variance near 1."""
+    return 2 * np.sqrt(counts + 3 / 8)
+
+
 def standard_scores(cells: Sums) -> np.ndarray:
-    """Poisson-like (cells, windows) against the mean of all cells, scaled as if all had the mean depth."""
+    """Quasi-Poisson (cells, windows) against the mean cell, scaled as if all had the mean depth."""
     usual = cells.expected * cells.total().ratio
     depth = usual.sum(1, keepdims=True) + TINY
-    return 2 * (np.sqrt(cells.observed + 0.375) - np.sqrt(usual + 0.375)) * np.sqrt(depth.mean() / depth)
+    return (anscombe(cells.observed) - anscombe(usual)) * np.sqrt(depth.mean() / depth)
 
 
 def components(scores: np.ndarray, rank: int, seed: int) -> np.ndarray:
@@ -88,7 +93,7 @@ def find_structure(
 
 
 def warm_start(tokens: Sums, segment: np.ndarray, prototypes: int, latent: int, seed: int) -> WarmStart:
-    """From Poisson-like (cells, tokens), and the segment of each token."""
+    """From quasi-Poisson counts, (cells, tokens), and the segment of each token."""
     segments = tokens.merge(np.flatnonzero(np.diff(segment, prepend=-1)))
     groups = group_cells(segments, prototypes, seed)
     steady = segments.discounted(np.maximum(segments.total().ratio, 1))

@@ -53,7 +53,7 @@ def step_scores(counts: Sums, shared_variance: np.ndarray, own_variance: np.ndar
 def find_breakpoints(groups: Sums, grid: Bins, shared: BiasPrior, own: list[BiasPrior]) -> Segments:
     """The segments within which no group changes level.
 
-    `groups` holds Poisson-like counts, (groups, bins), each expected to equal its observed total.
+    `groups` holds quasi-Poisson counts, (groups, bins), each expected to equal its observed total.
     """
     proposals = [steps_in_common(groups.total(), grid, shared)]
     if len(groups) > 1:

@@ -87,7 +87,7 @@ def renumbered(labels: np.ndarray) -> np.ndarray:
 
 
 def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np.ndarray:
-    """A group for each of a clone's Poisson-like `members`, (cells, windows). Group 0 is the largest."""
+    """A group for each of a clone's quasi-Poisson `members`, (cells, windows). Group 0 is the largest."""
     members = members.expecting(members.total().ratio + TINY)
     members = members.expecting(depth_scale(members)[:, None].astype(np.float32))
     scores = dividing_intervals(members, opens_contig)

@@ -54,7 +54,7 @@ def inborn(states: np.ndarray, normal: np.ndarray, own: Sums, others: Sums, segm
 def donor_sex(counts: Sums, segments: Segments, flat: np.ndarray) -> str:
     """Male if any group has a Y, or the flat ones have a single X. A tumour alone may have lost either."""
     grid, ratio = segments.grid, centred(counts, segments).ratio
-    x, y = ((grid.on(name) & ~grid.autosomal)[segments.starts] * segments.lengths for name in "XY")
+    x, y = ((on & ~grid.autosomal)[segments.starts] * segments.lengths for on in (grid.on_x, grid.on_y))
     if y.any() and (weighted_median(ratio, y) > MIN_Y_LEVEL).any():
         return "male"
     if not (x.any() and flat.any()):
@@ -65,4 +65,4 @@ def donor_sex(counts: Sums, segments: Segments, flat: np.ndarray) -> str:
 def normal_states(sex: str, grid: Bins) -> np.ndarray:
     """Copies of each bin in a normal cell."""
     x, y = (1, 1) if sex == "male" else (2, 0)
-    return np.select([grid.on("X"), grid.on("Y")], [x, y], 2)
+    return np.select([grid.on_x, grid.on_y], [x, y], 2)

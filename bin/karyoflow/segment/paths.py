@@ -1,4 +1,4 @@
-"""The best piecewise-constant explanation of a row of counts."""
+"""The best piecewise-constant explanation of a row of counts, by the Viterbi algorithm."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -10,10 +10,10 @@ from scipy.ndimage import gaussian_filter1d
 
 from karyoflow.genome.bins import Bins
 
-GC_MEAN, GC_SD = 0.41, 0.045  # about those of the human genome in bins of 20 kb
+GC_MEAN, GC_SD = 0.41, 0.045  # These are about those of the human genome in bins of 20 kb.
 ISOCHORE_BINS = 10  # GC content drifts over a few hundred kilobases
-GC_SLOPE_SD = 0.08  # between cells, in log coverage per standard deviation of GC
-GC_CURVATURE = 0.03  # coverage falls at both extremes of GC
+GC_SLOPE_SD = 0.08  # Cells differ by this much in log coverage per standard deviation of GC.
+GC_CURVATURE = 0.03  # Coverage falls at both extremes of GC.
 
 
 class PlantedEvent(NamedTuple):

@@ -9,12 +9,13 @@ import pandas as pd
 from karyoflow.genome.bins import Bins
 from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
 from karyoflow.simulate.sequences import write_alignments, write_genome
+from karyoflow.store.outdir import refuse_foreign
 
 MB = 1_000_000
 BIN_SIZE = 20_000
 LENGTHS = {"chr1": 26 * MB, "chr2": 22 * MB, "chr3": 18 * MB, "chr4": 14 * MB, "chr5": 10 * MB}
 GAP = PlantedEvent("chr1", 12 * MB, 13 * MB, 0)
-DEPTH_RANGE = (2.5, 4.5)  # fragments per bin
+DEPTH_RANGE = (2.5, 4.5)  # Depth is in fragments per bin.
 
 AMPLIFICATION = PlantedEvent("chr3", 6_000_000, 6_400_000, 12)
 DELETION = PlantedEvent("chr4", 9_000_000, 9_300_000, 0)
@@ -70,13 +71,16 @@ def write_demo(folder: Path, seed: int = 0) -> Demo:
         counts=draw_counts(copies, bins, plate["depth"].to_numpy(), rng, plate["roughness"].to_numpy()),
     )
 
+    marker = folder / "truth_cells.tsv"  # It is written first, and shows that the folder is the demo's.
+    files = [demo.sheet, demo.fasta, demo.genes, *(folder / "cells" / f"{cell}.bam" for cell in plate.index)]
+    refuse_foreign(files, ours=files if marker.exists() else [])
     (folder / "cells").mkdir(parents=True, exist_ok=True)
+    demo.cells.to_csv(marker, sep="\t")
     write_genome(demo.fasta, bins, rng)
     gene_table().to_csv(demo.genes, sep="\t", header=False, index=False)
     sheet = pd.DataFrame({"sample": "demo", "path": "cells/" + plate.index + ".bam", "well": plate["well"]})
     for path, counts in zip(sheet["path"], demo.counts, strict=True):
         write_alignments(folder / path, bins, counts, rng)
-    demo.cells.to_csv(folder / "truth_cells.tsv", sep="\t")
     events = [{"clone": clone, **event._asdict()} for clone in CLONES for event in CLONES[clone]]
     pd.DataFrame(events).to_csv(folder / "truth_events.tsv", sep="\t", index=False)
     sheet.to_csv(demo.sheet, index=False)

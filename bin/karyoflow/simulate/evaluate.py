@@ -11,7 +11,7 @@ from karyoflow.errors import InputError
 from karyoflow.simulate.files import Truth, read_truth
 from karyoflow.store.parts import Parts
 
-RANKED_ENTRIES = 2_000_000  # a sample this large gives Spearman's correlation to three decimals
+RANKED_ENTRIES = 2_000_000  # A sample this large gives Spearman's correlation to three decimals.
 
 
 def evaluate(result: Path, truth_file: Path) -> dict[str, float]:

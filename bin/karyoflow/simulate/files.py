@@ -10,6 +10,7 @@ import pandas as pd
 from karyoflow.errors import InputError
 from karyoflow.simulate.paper import Simulation
 from karyoflow.store.atomic import atomic
+from karyoflow.store.outdir import refuse_foreign
 
 COUNTS_FILE = "counts.tsv.gz"
 TRUTH_FILE = "truth.npz"
@@ -36,6 +37,8 @@ def write_simulation(sample: Simulation, folder: Path) -> None:
         sample.bins.end,
         sample.copies,
     )
+    files = [folder / COUNTS_FILE, folder / TRUTH_FILE]
+    refuse_foreign(files, ours=files if files[1].exists() else [])
     with atomic(folder / COUNTS_FILE) as counts_draft, atomic(folder / TRUTH_FILE) as truth_draft:
         table.to_csv(counts_draft, sep="\t", index=False, compression={"method": "gzip", "compresslevel": 1})
         np.savez_compressed(truth_draft, **truth._asdict())

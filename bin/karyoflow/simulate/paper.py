@@ -15,16 +15,16 @@ SEGMENT_ODDS = 1 + ((SEGMENT_LENGTHS > 100) & (SEGMENT_LENGTHS < 2000))
 MIN_SEGMENTS = 11
 
 MAX_COPIES = 10
-EXTRA_EVENTS = 3  # a branch has one event and a Poisson number more
-EXTRA_COPIES = 1  # and so with the copies that an event adds or removes
-MAX_PLOIDY_SHIFT = 0.2  # clones stay near diploid, and mostly at two copies
+EXTRA_EVENTS = 3  # A branch has one event and a Poisson number more.
+EXTRA_COPIES = 1  # An event adds or removes one copy and a Poisson number more.
+MAX_PLOIDY_SHIFT = 0.2  # Clones stay near diploid, and mostly at two copies.
 BRANCH_ATTEMPTS = 1000
 GENOME_ATTEMPTS = 1000
 
 COVERAGE, COVERAGE_SD = 0.035, 0.005
 READ_BASES = 84
-EFFICIENCY_SD = 1 / 3  # of each bin of each cell, around 1
-DROPOUT_BETA = (2.78, 9.25)  # a cell loses 23% of its bins on average
+EFFICIENCY_SD = 1 / 3  # Each cell's efficiency in each bin varies this much around 1.
+DROPOUT_BETA = (2.78, 9.25)  # A cell loses 23% of its bins on average.
 
 
 @dataclass(frozen=True)

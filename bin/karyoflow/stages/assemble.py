@@ -7,6 +7,7 @@ from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, s
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.qc.assess import assess
+from karyoflow.qc.extent import extent_warnings
 from karyoflow.store.bins import read_bins
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.counts import Counts
@@ -34,11 +35,16 @@ def assemble(
     matrix = stack(cells.counts)
     totals = ("deduplicated_cells", "barcodes_seen", "reads_without_barcode", "reads_in_other_barcodes")
     kind = "reads" if sample["batches"] else "matrix"
-    about = {"kind": kind, "notes": cells.notes, **{name: cells.totals[name] for name in totals}}
-    for note in cells.notes:
+    for note in [*cells.notes, f"The assembly is {genome.assembly or 'not known'}."]:
         log.info("%s", note)
 
     assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements, options.cpus)
+    warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
+    for warning in warnings:
+        log.warning("%s: %s", sample["name"], warning)
+
+    about: dict[str, object] = {"kind": kind, "genome": genome.assembly, "sex_contigs": genome.sex_contigs}
+    about |= {"notes": cells.notes, "warnings": warnings, **{name: cells.totals[name] for name in totals}}
     with write_part(out, options.cpus) as part:
         part.add(obs=assessed.obs, var=assessed.var, obsm=assessed.obsm)
         part.add(uns=assessed.uns | {"sample": sample["name"], "input": about})

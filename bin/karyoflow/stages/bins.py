@@ -7,8 +7,8 @@ import numpy as np
 from karyoflow.errors import InputError
 from karyoflow.genome.contigs import some
 from karyoflow.inputs.annotation.bins import annotate
-from karyoflow.inputs.annotation.placing import check_genes
-from karyoflow.inputs.binning import genome_bins
+from karyoflow.inputs.annotation.placing import genes_on
+from karyoflow.inputs.binning import header_bins, identify_reads
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.reads.bam.alignments import read_header
@@ -18,10 +18,11 @@ from karyoflow.store.bins import write_bins
 def bins(header: Path, out: Path, options: Options) -> None:
     """Bin the contigs of the alignment file `header`."""
     contigs = read_header(header, whole=False).contigs  # a truncated file fails only its own batch
-    genome = genome_bins(contigs, header, options)
+    genome = header_bins(contigs, header, options)
     genome.spellings(contigs, header)
-    if options.genes:
-        check_genes(options.genes, genome.rows)
+    genome = identify_reads(genome, header, options)
+    if options.genes:  # They are first used after calling, which is late to learn that their file is wrong.
+        genes_on(genome, options.genes, contigs)
     genome = annotate(genome, options)
     no_sequence = np.isnan(genome.gc) & bool(options.fasta or options.gc)
     if (no_sequence | (genome.blacklisted >= genome.width)).all():

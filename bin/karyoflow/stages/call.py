@@ -11,6 +11,7 @@ from karyoflow.copynumber.calling import call_sample
 from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
 from karyoflow.copynumber.layers import cell_columns, layer
 from karyoflow.genome.bins import Bins
+from karyoflow.genome.sex import donor_label
 from karyoflow.model.loading import deep_cells, load_coverage, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
@@ -24,7 +25,7 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     with Parts(*parts) as sample:
         passed, deep = passing_cells(sample), deep_cells(sample)
         coverage = load_coverage(sample, deep)
-        obs, var = sample.obs, sample.var
+        obs, var, genome = sample.obs, sample.var, Bins.of(sample.var, sample.uns)
         curves, thresholds = sample.obsm["gc_curve"], sample.uns["qc_thresholds"]
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]
     candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
@@ -43,9 +44,12 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     clone_states = profiles.segments.spread(profiles.states).astype(np.int16)
     bins = {
         "weight": scatter(refitted.weight, readable, 0),
-        "normal_state": normal_states(profiles.sex, Bins.of(var)),
+        "normal_state": normal_states(profiles.sex, genome),
     }
-    about = {"sex": profiles.sex, "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep])}
+    about = {
+        "sex": donor_label(profiles.sex, genome.sex_contigs),
+        "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep]),
+    }
 
     with write_part(out, options.cpus) as part:
         part.add(

@@ -16,12 +16,12 @@ from karyoflow.progress import log
 from karyoflow.scdasfk.expression import EXPRESSION, looks_logged, principal_components, variable_genes
 from karyoflow.scdasfk.training import cluster_cells
 from karyoflow.store.atomic import atomic
+from karyoflow.store.outdir import refuse_replacing
 
 
 def cluster_rna(matrix: Path, out: Path, options: Options) -> None:
     """Write `matrix` to `out` as AnnData, with labels in `obs["clone"]`. An empty cell gets none."""
-    if out.resolve() == matrix.resolve():
-        raise InputError(f"{out} is the input and would be overwritten. Give another --out.")
+    refuse_replacing([matrix], [out])
     device = choose_device(options.device)
     sample = read_expression(matrix)
     filled = np.asarray(sample.X.sum(axis=1)) > 0

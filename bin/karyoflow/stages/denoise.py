@@ -17,7 +17,7 @@ from karyoflow.sctca.training import Diverged
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.parts import Parts, write_part
 
-MIN_TRAINING_CELLS = 20  # fewer would only be memorised
+MIN_TRAINING_CELLS = 20  # Fewer would only be memorised.
 
 
 def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:

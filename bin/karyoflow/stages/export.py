@@ -7,23 +7,35 @@ from karyoflow.exports.folder import export_cells, export_clones
 from karyoflow.exports.text import write_table
 from karyoflow.inputs.annotation.placing import genes_on
 from karyoflow.options import Options
+from karyoflow.progress import log
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.verdict import NO_GENES, summary_line
+from karyoflow.store.outdir import refuse_foreign, refuse_replacing, sample_outputs
 from karyoflow.store.outputs import CELLS, RESULT, SAMPLE_FILES
 from karyoflow.store.parts import Parts
 from karyoflow.store.result import write_result
 
 
-def export(parts: Sequence[Path], folder: Path, options: Options) -> None:
+def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Path | None = None) -> None:
     """Write `folder/SAMPLE.h5ad`, the table of cells and, if the parts hold calls, every other export."""
     with Parts(*parts) as stored:
         sample = Sample(stored)
         if options.genes:
-            stored.uns["genes"] = genes_on(sample.chromosomes, options.genes)
+            stored.uns["genes"] = genes_on(sample.bins, options.genes)
+            if sample.genes.empty:
+                log.warning("%s: %s", sample.name, NO_GENES)
         paths = {kind: folder / f"{sample.name}.{kind}" for kind in SAMPLE_FILES}
-        for kind in paths.keys() - {RESULT}:  # An earlier run's tables must not pass for this result's.
+        refuse_replacing(parts, paths.values())
+        refuse_foreign(paths.values(), ours=sample_outputs(folder, sample.name))
+        for kind in paths.keys() - {
+            RESULT,
+            CELLS,
+        }:  # An earlier run's tables must not pass for this result's.
             paths[kind].unlink(missing_ok=True)
         write_result(stored, paths[RESULT], options)
         write_table(sample.obs.reset_index(names="cell_id"), paths[CELLS])
         if sample.has_calls:
             export_clones(sample, paths)
             export_cells(sample, paths, options)
+        if summary_to:
+            summary_to.write_text(summary_line(sample) + "\n", encoding="utf-8")

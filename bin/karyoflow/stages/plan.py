@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from pathlib import Path
 
+from karyoflow.inputs.naming import renamed
 from karyoflow.inputs.sheets.folder import folder_files
 from karyoflow.inputs.sheets.layout import conflicts, describe, find_sources, grouped
 from karyoflow.inputs.sheets.rows import file_rows, folder_rows
@@ -39,6 +40,8 @@ def plan(
         rows, problems = folder_rows(place, files)
     else:
         rows, problems = file_rows(input, place)
+    if options.sample is not None:
+        rows = renamed(rows, options.sample)
 
     planned = Plan(header=None, batches=[], samples=[], code={step: code_digest(step) for step in STEPS})
     for name, members in sorted(grouped(rows, lambda row: row.sample).items()):

@@ -11,6 +11,7 @@ from karyoflow.report.content import custom_content
 from karyoflow.report.outline import CHAPTERS
 from karyoflow.report.samples import describe_all
 from karyoflow.store.atomic import atomic
+from karyoflow.store.outdir import refuse_foreign, report_outputs
 from karyoflow.store.outputs import REPORT, SECTIONS
 from karyoflow.versions import software_versions
 
@@ -22,6 +23,7 @@ def report(results: Sequence[Path], outdir: Path, options: Options, failures: Ma
     """
     if not results and not failures:
         raise InputError("There is nothing to report. Give at least one result, OUTDIR/SAMPLE/SAMPLE.h5ad.")
+    refuse_foreign([outdir / REPORT], ours=report_outputs(outdir))
     content = custom_content(*describe_all(results, options.cpus), failures)
     documents = {f"karyoflow_{key}_mqc.json": section for key, section in content.items()}
     documents["karyoflow_mqc_versions.yaml"] = {"karyoflow": software_versions()}

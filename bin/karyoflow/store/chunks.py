@@ -1,6 +1,7 @@
 """Matrices in HDF5 as ordinary shuffled gzip chunks, coded with ISA-L.
 
-Any HDF5 reader opens them. HDF5's own filter is several times slower and holds a global lock.
+Any HDF5 reader opens them. HDF5's own filter takes two to three times as long to read them, and holds a
+global lock.
 """
 
 from collections.abc import Iterable
@@ -13,8 +14,8 @@ import numpy as np
 from isal import isal_zlib
 from numpy.typing import DTypeLike
 
-BLOCK_CELLS = 64  # a block of float32 at 155,000 bins is 40 MB
-CHUNK_BINS = 8192  # a region of every cell is read without the rest of the genome
+BLOCK_CELLS = 64  # A block of float32 at 155,000 bins is 40 MB.
+CHUNK_BINS = 8192  # A region of every cell is read without the rest of the genome.
 
 
 def cell_blocks(n_cells: int) -> list[slice]:

@@ -12,7 +12,7 @@ import numpy as np
 from karyoflow.errors import InputError
 from karyoflow.store.atomic import atomic
 
-CELL_BITS = 23  # an entry's key is its bin, then this many bits for its cell
+CELL_BITS = 23  # An entry's key is its bin, then this many bits for its cell.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
-NO_TAG = "none"  # as the barcode tag: every file is one cell
+NO_TAG = "none"  # With this as the barcode tag, every file is one cell.
 
 Kind = Literal["cell", "barcoded", "matrix"]
 

@@ -27,6 +27,7 @@ TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "
 EVENT_COLUMNS: dict[str, Any] = {
     "event": object, "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int,
     "focal": bool, "confidence": float, "branch": str, "clones": str, "cell": str, "cells": int,
+    "peak_start": int, "peak_end": int,
 }  # fmt: skip
 
 # X, the raw counts, comes from `assemble`. `obs` also holds the samplesheet's own columns.
@@ -52,7 +53,8 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         "sample": Slot("assemble"),
         "input": holding(
             "assemble",
-            "kind notes deduplicated_cells barcodes_seen reads_without_barcode reads_in_other_barcodes",
+            "kind genome sex_contigs notes warnings "
+            "deduplicated_cells barcodes_seen reads_without_barcode reads_in_other_barcodes",
         ),
         "qc_thresholds": holding("assemble", "fragments roughness doublet_score"),
         "denoise": holding("denoise", "device steps skipped heldout_deviance"),

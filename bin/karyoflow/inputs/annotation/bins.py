@@ -1,14 +1,17 @@
 """GC content, mappability and blacklisted bases of bins, from a genome and from tracks."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from karyoflow.errors import InputError
+from karyoflow.genome.assemblies import load_assembly
 from karyoflow.genome.bins import Bins
-from karyoflow.genome.contigs import match_contigs, other_genome, some
+from karyoflow.genome.contigs import some
+from karyoflow.inputs.annotation.builds import Extent, check_extents, check_lengths, check_regions
 from karyoflow.inputs.annotation.features import read_bed
 from karyoflow.inputs.annotation.tracks import Intervals, read_track
 from karyoflow.inputs.text import first_line
@@ -16,7 +19,7 @@ from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.store.reading import reading
 
-KNOWN_SHARE = 0.9  # a bin with more N than the rest loses enough reads to pass for a copy lost of six
+KNOWN_SHARE = 0.9  # A bin with more N than the rest loses enough reads to pass for a copy lost of six.
 BASE_CODES = bytes(2 if base in b"GCSgcs" else base in b"ATWatw" for base in range(256))  # 0 is unknown
 
 
@@ -49,30 +52,6 @@ def as_fraction(values: np.ndarray, source: object) -> np.ndarray:
     return np.minimum(values / whole, 1)
 
 
-class ContigFinder:
-    """Finds a file's contigs among the bins', and speaks up about those that the file lacks."""
-
-    def __init__(self, path: Path, bins: Bins) -> None:
-        self.path, self.bins = path, bins
-        self.lengths = dict(zip(bins.rows, bins.contig_lengths.tolist(), strict=True))
-        self.seen: dict[str, str | None] = {}
-
-    def find(self, contig: str) -> str | None:
-        if contig not in self.seen:
-            self.seen[contig] = match_contigs([contig], self.bins.rows).get(contig)
-        return self.seen[contig]
-
-    def missing(self) -> list[str]:
-        """The contigs never asked for. A file that has none of them is of another genome."""
-        missing = [name for name in self.bins.rows if name not in self.seen.values()]
-        if len(missing) == len(self.bins.rows):
-            raise InputError(
-                f"{self.path}: its contigs ({some(self.seen)}) match none of the input's ({some(missing)}). "
-                "Give a file for the same genome."
-            )
-        return missing
-
-
 def count_bases(fasta: Path, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
     """The G and C, and all bases other than N, in each bin."""
     import pysam
@@ -80,20 +59,16 @@ def count_bases(fasta: Path, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
     if not first_line(fasta).startswith(">"):
         raise InputError(f"{fasta}: not a FASTA file, which starts with '>'. A GC track goes to --gc.")
     strong, known = np.zeros((2, len(bins)))
-    finder, lengths = ContigFinder(fasta, bins), {}
+    lengths = {}
     with reading(fasta), pysam.FastxFile(str(fasta), persist=False) as genome:
         for entry in genome:
             codes = np.frombuffer(str(entry.sequence).encode().translate(BASE_CODES), np.uint8)
             lengths[str(entry.name)] = len(codes)
-            if (name := finder.find(str(entry.name))) is None:
-                continue
-            rows = bins.rows[name]
-            expected = finder.lengths[name] or max(len(codes), bins.start[rows.stop - 1])
-            if len(codes) != expected:
-                raise InputError(other_genome(fasta, str(entry.name), len(codes), expected))
-            for row in range(rows.start, rows.stop):
-                bases = codes[bins.start[row] - 1 : bins.end[row]]
-                strong[row], known[row] = np.count_nonzero(bases == 2), np.count_nonzero(bases)
+            for name in bins.match([str(entry.name)]).values():
+                for row in range(len(bins))[bins.rows[name]]:
+                    bases = codes[bins.start[row] - 1 : bins.end[row]]
+                    strong[row], known[row] = np.count_nonzero(bases == 2), np.count_nonzero(bases)
+    check_lengths(fasta, lengths, bins)
     bins.spellings(lengths, fasta)
     return strong, known
 
@@ -101,49 +76,65 @@ def count_bases(fasta: Path, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
 def track_sums(path: Path, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
     """The sum of a track over each bin's bases, and how many have a value. Negative values are unknown."""
     total, covered = np.zeros((2, len(bins)))
-    finder = ContigFinder(path, bins)
-    extents: dict[str, list[tuple[float, float, float]]] = defaultdict(list)
-    for piece in read_track(path, bins.rows):
-        if (name := finder.find(piece.contig)) is None or not len(piece.start):
+    lengths, reaches = {}, []
+    for piece in read_track(path, every_spelling(bins)):
+        if piece.contig_length:
+            lengths[piece.contig] = piece.contig_length
+        if not len(piece.start):
             continue
-        length, rows = finder.lengths[name], bins.rows[name]
-        if length and piece.contig_length not in (None, length):
-            raise InputError(other_genome(path, piece.contig, piece.contig_length or 0, length))
-        if length and piece.contig_length is None:
-            widths = piece.end - piece.start
-            extents[name].append((piece.end.max(), widths.sum(), widths.max()))
-        known = piece.value >= 0
-        total[rows] += overlap(replace(piece, value=np.where(known, piece.value, 0)), bins, rows)
-        covered[rows] += overlap(replace(piece, value=known), bins, rows)
-    for name, extent in extents.items():
-        check_extent(path, name, finder.lengths[name], *np.array(extent).T)
-    if missing := finder.missing():
+        widths = piece.end - piece.start
+        reaches.append((piece.contig, piece.start.max() + 1, piece.end.max(), widths.sum(), widths.max()))
+        for name in bins.match([piece.contig]).values():
+            rows, known = bins.rows[name], piece.value >= 0
+            total[rows] += overlap(replace(piece, value=np.where(known, piece.value, 0)), bins, rows)
+            covered[rows] += overlap(replace(piece, value=known), bins, rows)
+
+    pieces = pd.DataFrame(reaches, columns=["contig", "start", "end", "bases", "step"])
+    found = require_contigs(path, [*lengths, *pieces["contig"]], bins)
+    if lengths:
+        check_lengths(path, lengths, bins)
+    else:
+        reach = pieces.groupby("contig", sort=False).agg({"start": "max", "end": "max", "bases": "sum"})
+        extents = {
+            contig: Extent(int(start), int(end), is_tiled=bases == end)
+            for contig, start, end, bases in reach.itertuples()
+        }
+        check_extents(path, extents, int(pieces["step"].max()), bins)
+    if missing := [name for name in bins.rows if name not in found]:
         log.warning("%s has no values for %s, which cannot be called.", path, some(missing))
     return total, covered
 
 
-def check_extent(
-    path: Path, contig: str, length: int, ends: np.ndarray, bases: np.ndarray, steps: np.ndarray
-) -> None:
-    """A text track records no lengths, but it cannot outrun its contig, nor stop short if it has no gaps."""
-    end, step = int(ends.max()), steps.max()
-    if end - step >= length or (bases.sum() == end and end + step < length):
-        raise InputError(other_genome(path, contig, end, length))
+def every_spelling(bins: Bins) -> list[str]:
+    """The names of the contigs, with their accessions and numbers."""
+    aliases = load_assembly(bins.assembly).aliases if bins.assembly else {}
+    chromosomes = set(map(bins.chromosome, bins.rows))
+    return [*bins.rows, *chromosomes, *(alias for alias in aliases if aliases[alias] in chromosomes)]
+
+
+def require_contigs(path: Path, contigs: Iterable[str], bins: Bins) -> set[str]:
+    """The contigs of `bins` that a file has. One that has none of them is of another genome."""
+    distinct = dict.fromkeys(contigs)
+    if not (found := set(bins.match(distinct).values())):
+        raise InputError(
+            f"{path}: its contigs ({some(distinct)}) match none of the input's ({some(bins.rows)}). "
+            "Give a file for the same genome."
+        )
+    return found
 
 
 def blacklisted_bases(path: Path, bins: Bins) -> np.ndarray:
-    finder, regions = ContigFinder(path, bins), defaultdict(list)
-    for contig, start, end, _ in read_bed(path):
-        regions[finder.find(contig)].append((start, end))
-    if regions and bins.names.size > 1:  # one small contig may well have no listed region
-        finder.missing()
+    regions = pd.DataFrame([region[:3] for region in read_bed(path)], columns=["chr", "before", "end"])
+    if len(regions) and bins.names.size > 1:  # One small contig may well have no listed region.
+        require_contigs(path, regions["chr"], bins)
+    check_regions(path, regions.assign(start=regions["before"] + 1), bins)
+    ours = regions["chr"].map({contig: bins.match([contig]).get(contig) for contig in set(regions["chr"])})
     listed = np.zeros(len(bins))
-    for name, rows in bins.rows.items():
-        if name in regions:
-            starts, ends = np.array(sorted(regions[name])).T
-            ends = np.maximum.accumulate(ends)
-            starts[1:] = np.maximum(starts[1:], ends[:-1])  # overlaps count once
-            listed[rows] = overlap(Intervals(name, starts, ends, np.ones(len(starts))), bins, rows)
+    for name, here in regions.sort_values("before").groupby(ours):
+        starts, ends = here["before"].to_numpy(copy=True), np.maximum.accumulate(here["end"].to_numpy())
+        starts[1:] = np.maximum(starts[1:], ends[:-1])  # Overlaps count once.
+        rows = bins.rows[name]
+        listed[rows] = overlap(Intervals(name, starts, ends, np.ones(len(starts))), bins, rows)
     return listed
 
 

@@ -1,0 +1,54 @@
+"""Cytobands and chromosome arms, as places and as names of places."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from karyoflow.genome.assemblies import load_assembly
+from karyoflow.genome.contigs import bare
+
+BAND = r"[pq](?:\d+(?:\.\d+)?)?"
+BAND_RANGE = re.compile(
+    rf"(?P<contig>\w+?)(?P<first>{BAND})(?:-(?P=contig)?(?P<last>{BAND}))?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Bands:
+    """One chromosome's bands in order."""
+
+    chromosome: str
+    names: np.ndarray  # such as p12.1
+    start: np.ndarray
+    end: np.ndarray
+    is_acrocentric: bool  # Its short arm is all repeats.
+
+    def name(self, start: int, end: int) -> str:
+        """Such as `12p12.1` or `8p12-q11.21`."""
+        first, last = self.names[self.end.searchsorted([start, end]).clip(max=len(self.end) - 1)]
+        return f"{self.chromosome}{first}" if first == last else f"{self.chromosome}{first}-{last}"
+
+    def span(self, band: str) -> tuple[int, int] | None:
+        """The start and end of an arm such as `q`, or of a band such as `q24` with its sub-bands."""
+        inside = np.char.startswith(self.names, band.lower())
+        return (int(self.start[inside][0]), int(self.end[inside][-1])) if inside.any() else None
+
+
+@cache
+def cytobands(assembly: str) -> dict[str, Bands]:
+    """By bare name. Only the human assemblies have any."""
+    table = load_assembly(assembly).cytobands if assembly else None
+    if table is None:
+        return {}
+    return {
+        bare(contig): Bands(
+            bare(contig),
+            bands["band"].to_numpy(str),
+            bands["start"].to_numpy() + 1,
+            bands["end"].to_numpy(),
+            is_acrocentric=bool((bands["stain"] == "stalk").any()),
+        )
+        for contig, bands in table.dropna().groupby("chrom")
+    }
