@@ -12,11 +12,13 @@ import pandas as pd
 import pytest
 from Bio import Phylo
 
+from karyoflow.exports.formats import write_newick
 from karyoflow.exports.hmmcopy import HmmcopyTable
 from karyoflow.exports.text import inert
 from karyoflow.inputs.matrices.matrix import read_matrix
 from karyoflow.options import Options
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.tree import Clade
 from karyoflow.stages.export import export
 from karyoflow.store.outputs import SAMPLE_FILES
 from karyoflow.store.parts import Parts
@@ -98,27 +100,41 @@ def test_medicc2_has_shared_segments_capped_copies_and_a_male_root(planted_resul
 
 def test_newick(planted_result):
     tree = Phylo.read(planted_result.result.with_name("planted.tree.newick"), "newick")
-    assert tree.root.name == "normal"
-    assert {leaf.name: tree.distance(leaf) for leaf in tree.get_terminals()} == {"A": 0, "B": 2, "C": 3}
-    assert tree.common_ancestor("B", "C").name == "node1"
+    distances = {leaf.name: tree.distance("diploid", leaf) for leaf in tree.get_terminals()}
+    assert distances == {"diploid": 0, "A": 0, "B": 2, "C": 3}
+    assert tree.common_ancestor("B", "C").name == "internal_node1"
 
 
-def test_hmmcopy_is_on_a_coarse_grid(planted_result):
+@pytest.mark.parametrize("n_clones", [1, 2, 5])
+def test_any_tree_has_the_shape_that_medicc2_asks_for(tmp_path, n_clones):
+    clones = [Clade(name, events, False) for events, name in enumerate("ABCDE"[:n_clones], 1)]
+    branches = [*clones[:2], Clade("node1", 10, False, clones[2:])] if n_clones > 2 else clones
+    write_newick(Clade("normal", 0, False, branches), tmp_path / "tree")
+    tree = Phylo.read(tmp_path / "tree", "newick")
+    root, *ancestors = tree.get_nonterminals()
+    assert root.name is None and root.clades[0].name == "diploid"
+    assert all(len(node.clades) == 2 for node in (root, *ancestors))
+    assert len({node.name for node in ancestors if "internal" in node.name}) == n_clones - 1
+    assert [tree.distance(clone.name) for clone in clones] == [1, 2, 13, 14, 15][:n_clones]
+
+
+def test_hmmcopy_is_on_the_coarse_grid_of_signals(planted_result):
     table, var = read(planted_result, "hmmcopy.csv.gz"), planted_result.var
     assert list(table) == ["chr", "start", "end", "reads", "gc", "map", "copy", "state", "cell_id"]
+    assert table["chr"].unique().tolist() == ["1", "2", "X"]
     called = planted_result.cells[:-1]
     assert list(table["cell_id"].unique()) == [inert(name) for name in called]
     cell = table[table["cell_id"] == "cell67"]
     assert cell[["start", "end"]].to_numpy()[[0, 1, 14]].tolist() == [
         [1, 500_000],
         [500_001, 1_000_000],
-        [3_000_001, 3_010_000],
+        [3_000_001, 3_500_000],
     ]
     for window in cell.itertuples():
-        bins = within(var, window.chr, window.start, window.end) & ~var["masked"]
+        bins = within(var, f"chr{window.chr}", window.start, window.end) & ~var["masked"]
         assert window.reads == planted_result.counts[67, bins].sum()
         assert window.state == np.median(planted_result.state[67, bins])
-    assert table["copy"][table["chr"] == "chrX"].mean() == pytest.approx(1, abs=0.03)
+    assert table["copy"][table["chr"] == "X"].mean() == pytest.approx(1, abs=0.03)
 
 
 def test_hmmcopy_at_full_resolution_can_be_read_as_input(planted_result, tmp_path):
@@ -173,7 +189,7 @@ print(*pyplot.gca().images[0].get_array().shape[:2])
 cells = pandas.read_csv("planted.cells.tsv", sep="\\t", keep_default_na=False)
 reads = pandas.read_csv("planted.hmmcopy.csv.gz", keep_default_na=False)
 coarse = scgenome.pp.convert_dlp_hmmcopy(cells, reads)
-print(*coarse.shape, coarse["cell67", "chr2:1-500000"].layers["state"].item())
+print(*coarse.shape, coarse["cell67", "2:1-500000"].layers["state"].item())
 """
 
 

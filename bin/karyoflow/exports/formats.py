@@ -1,5 +1,6 @@
 """IGV, BED, MEDICC2 and Newick."""
 
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -59,11 +60,22 @@ def write_medicc2(sample: Sample, path: Path) -> None:
 
 
 def write_newick(root: Clade, path: Path) -> None:
-    """A branch's length is its number of events."""
+    """The tree in the only shape that MEDICC2 takes. A branch's length is its number of events.
 
-    def describe(node: Clade) -> str:
-        branches = ",".join(f"{describe(child)}:{child.events}" for child in node.children)
-        return f"({branches}){node.name}" if branches else node.name
+    The normal genome is a leaf beside the root, every node has two children, and the name of every ancestor
+    has `internal` in it. Where more than two branches meet, branches of length 0 join them in pairs.
+    """
+    joints = count(1)
+
+    def pair(nodes: list[Clade]) -> str:
+        return f"({branch(nodes[:1])},{branch(nodes[1:])})"
+
+    def branch(siblings: list[Clade]) -> str:
+        if len(siblings) > 1:
+            return f"{pair(siblings)}internal_joint{next(joints)}:0"
+        (node,) = siblings
+        label = f"{pair(node.children)}internal_{node.name}" if node.children else node.name
+        return f"{label}:{node.events}"
 
     with atomic(path) as draft:
-        draft.write_text(f"{describe(root)};\n", encoding="utf-8")
+        draft.write_text(f"({MEDICC2_ROOT}:0,{branch(root.children)});\n", encoding="utf-8")

@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 from isal import igzip
 
 from karyoflow.exports.text import inert
+from karyoflow.genome.bins import Bins
+from karyoflow.genome.contigs import short_name
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows, ratio
 
@@ -25,7 +27,9 @@ class HmmcopyTable:
         self.curve, self.strata = sample.expectation.curve, self.grid.strata(sample.expectation)
         tracks = {name: self.grid.mean(sample.var[name].to_numpy(float)) for name in ("gc", "map")}
         self.tracks = _csv_rows(pd.DataFrame(tracks).round(DECIMALS))
-        self.places = _csv_rows(self.grid.table)
+        self.places = _csv_rows(
+            _as_hmmcopy_bins(self.grid.table, sample.bins, max(bin_size, sample.bin_size))
+        )
         self.names = _csv_rows(sample.obs.index.map(inert).to_frame(), ending="\n")
 
     def encode(self, rows: slice, counts: np.ndarray, state: np.ndarray) -> bytes:
@@ -45,6 +49,19 @@ class HmmcopyTable:
         lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace")
         text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0]
         return igzip.compress(text.as_buffer(), compresslevel=1, mtime=0)
+
+
+def _as_hmmcopy_bins(windows: pd.DataFrame, bins: Bins, size: int) -> pd.DataFrame:
+    """Contigs without `chr`, and windows of full `size` even at a contig's end, if they lie on such a grid.
+
+    SIGNALS joins the table with its own bins, which are like that, and drops whatever does not match.
+    """
+    names = windows["chr"].cat.categories
+    short = names.map(lambda name: bins.chromosome(name) if bins.assembly else short_name(name))
+    table = windows.assign(chr=windows["chr"].cat.rename_categories(short if short.is_unique else names))
+    first, last = (table["start"] - 1) // size, (table["end"] - 1) // size
+    is_on_grid = (first == last).all() and not table.assign(start=first).duplicated(["chr", "start"]).any()
+    return table.assign(start=first * size + 1, end=(first + 1) * size) if is_on_grid else table
 
 
 def _csv_rows(table: pd.DataFrame, ending: str = "") -> pa.Array:
