@@ -44,3 +44,15 @@ def test_tables_as_programs_write_them(tmp_path, text):
 def test_faults_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+def test_the_annotation_of_featurecounts_is_no_cell(tmp_path):
+    rows = [
+        "# Program:featureCounts v2.0.3",
+        "Geneid Chr Start End Strand Length a b",
+        "MYC 8;8 1;9 5;20 +;+ 17 3 0",
+    ]
+    (path := tmp_path / "counts.txt").write_text(
+        "\n".join([rows[0], *(row.replace(" ", "\t") for row in rows[1:])])
+    )
+    assert read_expression(path).to_df()["0"].to_dict() == {"a": 3, "b": 0}

@@ -10,6 +10,7 @@ from karyoflow import limits
 from karyoflow.errors import InputError
 from karyoflow.inputs.matrices import table
 from karyoflow.inputs.matrices.matrix import read_matrix
+from saved_files import EXCEL_FORMS, save_as
 
 CELLS = ["1E10", "007", "NA", "cell é 1"]
 COUNTS = [[3, 0, 1], [0, 100_000, 2], [7, 1, 0], [1, 2, 300]]
@@ -83,6 +84,21 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, monkeypatch, form
     assert_clean(read_matrix(path))
 
 
+@pytest.mark.parametrize("form", EXCEL_FORMS)
+def test_a_table_from_excel(tmp_path, form):
+    rows = [[float(field) if field[0].isdigit() else field for field in row.split(",")] for row in ROWS]
+    assert_clean(read_matrix(save_as(tmp_path / "counts", [HEADER.split(","), *rows], form)))
+
+
+def test_a_bad_value_in_a_late_block_is_named_with_its_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(table, "BLOCK_BYTES_PER_COLUMN", 1)
+    rows = [f"{n},1,{10 * n},{10 * n + 10},{n % 7},{'#REF!' if n == 80 else n % 5}" for n in range(99)]
+    (path := tmp_path / "counts.csv").write_text(lines("# title", "chrom,start,end,a,b", "", *rows))
+    with pytest.raises(InputError, match="row 84: '#REF!' in 'b' is no count"):
+        read_matrix(path)
+
+
 def write_anndata(path, values):
     var = {"chr": pd.Categorical(["chr2", "chr2", "chr10"]), "start": [1, 100_001, 1]}
     var |= {"end": [100_000, 200_000, 100_000], "gc": [0.41, -1, 0.5], "map": [1, 0.5, 0.9]}
@@ -100,11 +116,6 @@ def test_logged_anndata_is_refused(tmp_path):
         read_matrix(write_anndata(tmp_path / "cells.h5ad", np.log1p(COUNTS)))
 
 
-def test_contigs_can_be_chosen(tmp_path):
-    (path := tmp_path / "counts.csv").write_text(CLEAN, encoding="utf-8")
-    assert read_matrix(path, "10").counts.tolist() == [row[2:] for row in COUNTS]
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -113,7 +124,7 @@ def test_contigs_can_be_chosen(tmp_path):
         (CLEAN.replace(",300", ","), "has no value at chr10"),
         (CLEAN.replace(",300", ",inf"), "not raw counts.*inf"),
         (CLEAN.replace(",300", ',"1,300"'), "row 4: '1,300' in 'cell é 1' is no count"),
-        (CLEAN.replace(",300", ""), "Expected 9 columns, got 8"),
+        (CLEAN.replace(",300", ""), "row 4: 8 values, not 9"),
         (CLEAN.replace("007", "NA"), "more than one cell is named 'NA'"),
         (CLEAN.replace("007", ""), "column 7 has no name"),
         (CLEAN + ROWS[0], "chr2:0-100000 repeats"),

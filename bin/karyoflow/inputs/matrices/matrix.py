@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,20 +12,30 @@ import pyarrow as pa
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import MAX_BINS, Bins
-from karyoflow.genome.contigs import chosen_contigs, genome_order, some
+from karyoflow.genome.contigs import genome_order, some
 from karyoflow.inputs.annotation.bins import as_fraction
-from karyoflow.inputs.matrices.header import BIN_COLUMNS, is_anndata, matrix_header, roles
+from karyoflow.inputs.matrices.columns import (
+    FEW_BINS,
+    STEADY_SHARE,
+    candidate_cells,
+    cell_names,
+    counted_cells,
+)
+from karyoflow.inputs.matrices.coordinates import coordinates, numbers
+from karyoflow.inputs.matrices.header import BIN_COLUMNS, BIN_LABEL, is_anndata, matrix_header, roles
 from karyoflow.inputs.matrices.table import as_counts, read_table
-from karyoflow.inputs.text import CONTROL, MISSING, TableHeader
+from karyoflow.inputs.regions import CONTIG_NAME
+from karyoflow.inputs.text import CONTROL, TableHeader, column_key
 from karyoflow.limits import check_size
+from karyoflow.progress import log
 from karyoflow.store.reading import reading
 
 BIN_SIZE_LINE = re.compile(r"bin[ _]?size\W*(\d+)", re.IGNORECASE)
-# The characters that SAM allows, and not a spreadsheet's row of totals.
-CONTIG_NAME = re.compile(r"(?!(?i:total|sum|mean|average)$)[\w!#$%&+./:;?@^|~-][\w!#$%&*+./:;=?@^|~-]*")
-STEADY_SHARE = 0.9  # copy numbers repeat from bin to bin; counts above 0 do so a third of the time at most
+ONE_BASED_COLUMNS = {"seqnames", "geneid", "feature", "abspos"}  # Bioconductor and featureCounts have these.
 STEADY_VALUES = 1_000  # fewer prove nothing
 ANNDATA_CELLS = 256  # read at once
+WIDE_BIN = 1.2  # A bin this much wider than usual shows whether reads grow with width.
+FULLY_MAPPABLE = 0.05  # Of bins with equal mappable bases, this share is so narrow that all are mappable.
 
 
 @dataclass(frozen=True)
@@ -36,20 +45,23 @@ class Matrix:
     counts: np.ndarray  # (cells, bins), unsigned
 
 
-def read_matrix(path: Path, contigs: str | None = None) -> Matrix:
-    """Raw counts with their bins in genome order: all of them, or those of the comma-separated `contigs`."""
+def read_matrix(path: Path) -> Matrix:
+    """Raw counts with their bins in genome order."""
     if is_anndata(path):
         cells, table, counts = read_anndata(path)
+        is_like_bed = False
     else:
         header = matrix_header(path)
         columns = roles(header.keys)
         read = read_long if {"cell", "reads", "start"} <= columns.keys() else read_wide
         cells, table, counts = read(path, header, columns)
+        is_like_bed = read is read_wide and ONE_BASED_COLUMNS.isdisjoint(header.keys)
     check_cells(path, cells)
     check_raw(path, counts)
-    bins, order = as_bins(path, table, contigs)
+    bins, order = as_bins(path, table, is_like_bed=is_like_bed)
     in_order = np.array_equal(order, np.arange(counts.shape[1]))
-    return Matrix(cells, bins, counts if in_order else counts.take(order, axis=1))
+    counts = counts if in_order else counts.take(order, axis=1)
+    return Matrix(cells, with_even_counts(path, bins, counts), counts)
 
 
 def read_wide(
@@ -57,24 +69,35 @@ def read_wide(
 ) -> tuple[list[str], pd.DataFrame, np.ndarray]:
     """A row for each bin and a column for each cell."""
     text = {role: place for role, place in columns.items() if role in BIN_COLUMNS}
-    places = [place for place, name in enumerate(header.names) if name and place not in text.values()]
-    cells = [header.names[place] for place in places]
-    if not cells:
-        raise InputError(f"{path}: no cells. Expected a named column for each, after the bins' columns.")
-    check_size(path, len(cells), 1)
+    places = candidate_cells(path, header)
+    check_size(path, len(places), 1)
     tables, blocks = [], []
     for table, block in read_table(path, header, text, places):
         tables.append(table)
         blocks.append(block)
         check_size(path, len(places), sum(map(len, tables)))
     table = pa.concat_tables(tables).to_pandas(types_mapper=pd.ArrowDtype)
-    if "start" not in table:  # scTCA: a bin's position is its row within the contig
-        found = BIN_SIZE_LINE.search("".join(header.preamble))
-        if not found:
-            raise InputError(f"{path}: has no start and end columns. Add them, or a line '#bin size = N'.")
-        table["start"] = table.groupby("chr").cumcount() * int(found[1])
-        table["end"] = table["start"] + int(found[1])
-    return cells, table, np.concatenate(blocks, axis=1)
+    if "start" not in table and "end" not in table:
+        table = with_positions(path, header, table)
+    counts, headings = np.concatenate(blocks, axis=1), [header.names[place] for place in places]
+    kept = counted_cells(path, headings, counts, numbers(path, table, "start"), numbers(path, table, "end"))
+    cells = cell_names(path, header, [headings[column] for column in kept])
+    return cells, table, counts if len(kept) == len(counts) else counts[kept]
+
+
+def with_positions(path: Path, header: TableHeader, table: pd.DataFrame) -> pd.DataFrame:
+    """`table` with a start and an end, from labels such as chr1:1-500 or from scTCA's order of rows."""
+    found = BIN_SIZE_LINE.search("".join(header.preamble))
+    if found and not BIN_LABEL.fullmatch(table["chr"].iloc[0]):
+        start = table.groupby("chr").cumcount() * int(found[1])
+        return table.assign(start=start, end=start + int(found[1]))
+    parts = table["chr"].astype(str).str.extract(f"^{BIN_LABEL.pattern}$")
+    if (unfit := parts["chr"].isna()).any():
+        raise InputError(
+            f"{path}: has no start and end columns, and {table['chr'][unfit].iloc[0]!r} is no label such as "
+            "chr1:1-500000. Add the columns, or a line '#bin size = N'."
+        )
+    return table.assign(**parts)
 
 
 def read_long(
@@ -119,7 +142,7 @@ def read_anndata(path: Path) -> tuple[list[str], pd.DataFrame, np.ndarray]:
 
     with reading(path), h5py.File(path, locking=False) as file:
         var = read_elem(file["var"]) if {"X", "obs", "var"} <= file.keys() else pd.DataFrame()
-        columns = roles([name.casefold() for name in var])
+        columns = roles([column_key(name) for name in var])
         if not ({"chr", "start", "end"} <= columns.keys() and len(read_elem(file["obs"]))):
             raise InputError(f"{path}: expected AnnData with raw counts in X, and chr, start and end in var.")
         cells = [str(name) for name in read_elem(file["obs"]).index]
@@ -157,61 +180,41 @@ def check_raw(path: Path, counts: np.ndarray) -> None:
         )
 
 
-def as_bins(path: Path, table: pd.DataFrame, contigs: str | None) -> tuple[Bins, np.ndarray]:
+def as_bins(path: Path, table: pd.DataFrame, *, is_like_bed: bool) -> tuple[Bins, np.ndarray]:
     """The sorted bins, and the row of `table` that each came from."""
     if not 0 < len(table) <= MAX_BINS:
         raise InputError(f"{path}: has {len(table):,} bins. Expected from 1 to {MAX_BINS:,}.")
     present = table["chr"].unique().tolist()
     if unfit := [name for name in present if not CONTIG_NAME.fullmatch(name)]:
         raise InputError(f"{path}: {some(unfit)} cannot be a contig. Correct or remove these rows.")
-    names = chosen_contigs(contigs, present, path) if contigs else genome_order(present)
+    names = genome_order(present)
     contig = pd.Index(names).get_indexer(table["chr"])
-    values = {role: numbers(path, table, role) for role in ("start", "end", "gc", "map")}
-    order = np.lexsort((values["start"], contig))[np.count_nonzero(contig < 0) :]
+    values = {role: numbers(path, table, role) for role in ("start", "end", "width", "gc", "map")}
+    order = np.lexsort((values["end"], values["start"], contig))
     contig = contig[order].astype(np.int32)
-    start, end = coordinates(path, np.array(names)[contig], values["start"][order], values["end"][order])
+    values = {role: column[order] for role, column in values.items()}
+    start, end = coordinates(path, np.array(names)[contig], values, usually_closed=not is_like_bed)
     gc, mappability = (
-        as_fraction(np.where(values[role] >= 0, values[role], np.nan)[order], f"{path}, column {role}")
+        as_fraction(np.where(values[role] >= 0, values[role], np.nan), f"{path}, column {role}")
         for role in ("gc", "map")
     )
     unknown_lengths, unlisted = np.zeros(len(names), int), np.zeros(len(order))
     return Bins(np.array(names), unknown_lengths, contig, start, end, gc, mappability, unlisted), order
 
 
-def numbers(path: Path, table: Mapping[str, pd.Series], role: str) -> np.ndarray:
-    """A column of the bins as floats, NaN where it is missing."""
-    if role not in table:
-        return np.full(len(table["chr"]), np.nan)
-    column = table[role]
-    if not pd.api.types.is_numeric_dtype(column):
-        is_position = role in ("start", "end")  # a comma groups thousands there, and marks decimals elsewhere
-        column = column.astype(pd.ArrowDtype(pa.string())).str.replace(
-            ",", "" if is_position else ".", regex=False
-        )
-        column = column.mask(column.str.lower().isin(MISSING))
-    try:
-        return column.astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
-    except ValueError as error:
-        raise InputError(f"{path}: column {role} must hold plain numbers. {error}") from error
+def with_even_counts(path: Path, bins: Bins, counts: np.ndarray) -> Bins:
+    """`bins`, with the mappability that their widths imply if they were drawn to hold equal counts.
 
-
-def coordinates(
-    path: Path, contig: np.ndarray, start: np.ndarray, end: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Sorted bins as 1-based. They are taken as 0-based unless they start one base after the last ended."""
-    gap = np.where(contig[1:] == contig[:-1], start[1:] - end[:-1], np.inf)
-    is_one_based = (gap == 1).any() and not (gap == 0).any() and start.min() > 0
-    faults = {
-        "is not a span of whole bases": ~((start >= 0) & (start < end + is_one_based) & (end < 2**40))
-        | (start != np.floor(start))
-        | (end != np.floor(end)),
-        "repeats or overlaps the bin before it": np.append(False, gap < 0),
-    }
-    for fault, rows in faults.items():
-        if rows.any():
-            row = rows.argmax()
-            raise InputError(
-                f"{path}: the bin {contig[row]}:{start[row]:.12g}-{end[row]:.12g} {fault} "
-                f"({rows.sum():,} such bins). Correct or remove these rows."
-            )
-    return start.astype(np.int64) + (not is_one_based), end.astype(np.int64)
+    CopyKit, Ginkgo and varbin widen a bin until it has as many mappable bases as any other. Taken for
+    fully mappable, a wide bin would lack reads and be called a loss.
+    """
+    usual = np.median(bins.width)
+    is_wide = bins.width > WIDE_BIN * usual
+    if not np.isnan(bins.mappability).all() or np.count_nonzero(is_wide) < FEW_BINS:
+        return bins
+    reads = counts.sum(axis=0)
+    growth_by_width = np.median(bins.width[is_wide]) / usual
+    if np.median(reads[is_wide]) >= np.sqrt(growth_by_width) * np.median(reads):  # This lies between the two.
+        return bins
+    log.info("%s: wide bins hold no more reads than others, so they are taken as less mappable.", path)
+    return replace(bins, mappability=np.minimum(np.quantile(bins.width, FULLY_MAPPABLE) / bins.width, 1))

@@ -1,5 +1,6 @@
 """Large tables of counts, streamed through Arrow's parser."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,17 +11,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from pyarrow import compute, csv
-from xopen import xopen
 
 from karyoflow.errors import InputError
-from karyoflow.inputs.text import TableHeader, read_rows
+from karyoflow.inputs.text import CODE_FENCE, TableHeader, has_row_names, open_encoded, read_rows
 from karyoflow.store.counts import smallest
-from karyoflow.store.reading import reading
 
 MAX_COUNT = 2**32 - 1
 BLOCK_BYTES = 1 << 21  # small enough to stay in the processor's cache
 BLOCK_BYTES_PER_COLUMN = 1 << 12  # but long enough to outweigh the cost of visiting each column
-BAD_VALUE = re.compile(r"column #(\d+): Row #(\d+): .*invalid value '(.*)'", re.DOTALL)
+NO_VALUE = ["", "NA"]
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?|nan", re.ASCII | re.IGNORECASE)
 
 
 def read_table(
@@ -65,25 +65,38 @@ def parse(
     def batches(number: pa.DataType, nulls: list[str]) -> Iterator[pa.RecordBatch]:
         types = {str(place): pa.string() for place in text} | {str(place): number for place in counted}
         values = csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=nulls)
-        with reading(path), xopen(path, "rb", threads=0) as stream:
+        with open_encoded(path) as (stream, encoding):
+            rows.encoding = codecs.lookup(encoding).name  # Arrow knows its fast path by the name utf-8.
             yield from csv.open_csv(stream, rows, fields, values)
 
-    done = 0
+    blocks_done = rows_done = 0
     with suppress(pa.ArrowInvalid):
         for batch in batches(pa.uint16(), []):
             yield batch
-            done += 1
+            blocks_done, rows_done = blocks_done + 1, rows_done + len(batch)
         return
     try:
-        yield from islice(batches(pa.float64(), ["", "NA"]), done, None)
+        yield from islice(batches(pa.float64(), NO_VALUE), blocks_done, None)
     except pa.ArrowInvalid as error:
-        if found := BAD_VALUE.search(str(error)):
-            column = header.names[int(labels[int(found[1])])]
-            raise InputError(
-                f"{path}, row {found[2]}: {found[3][:40]!r} in {column!r} is no count. "
-                "Give plain whole numbers, or remove the column if it is not a cell."
-            ) from error
-        raise InputError(f"{path}: {error}. Every row needs one value for each column.") from error
+        fault = first_fault(path, header, labels, counted, rows_done) or f": not a table of counts ({error})."
+        raise InputError(f"{path}{fault}") from error
+
+
+def first_fault(
+    path: Path, header: TableHeader, labels: list[str], counted: Sequence[int], sound: int
+) -> str:
+    """The row that Arrow could not parse and what is wrong with it, sought after the `sound` rows."""
+    for line, fields in islice(read_rows(path, header), sound, None):
+        if len(fields) != len(labels):
+            return f", row {line}: {len(fields)} values, not {len(labels)}. Give one for each column."
+        values = fields[labels.index("0") :]
+        for place in counted:
+            if values[place] not in NO_VALUE and not NUMBER.fullmatch(values[place]):
+                return (
+                    f", row {line}: {values[place][:40]!r} in {header.names[place]!r} is no count. "
+                    "Give plain whole numbers without separators, or remove the column if it is not a cell."
+                )
+    return ""
 
 
 def layout(path: Path, header: TableHeader, n_needed: int) -> tuple[int, list[str]]:
@@ -91,17 +104,17 @@ def layout(path: Path, header: TableHeader, n_needed: int) -> tuple[int, list[st
     line, fields = next(read_rows(path, header), (0, []))
     if not fields:
         raise InputError(f"{path}: no rows below the header. Expected one for each bin.")
-    has_row_names = len(fields) == len(header.names) + 1 and fields[-1] != ""  # R names no such column
-    fields = fields[has_row_names:]
+    n_row_names = int(has_row_names(header, fields))
+    fields = fields[n_row_names:]
     for place, (name, value) in enumerate(zip(header.names, fields, strict=False)):
         if place and value and not name:
             raise InputError(f"{path}: column {place + 1} has no name. Name its cell, or remove it.")
     n_fields = len(header.names) if any(fields[len(header.names) :]) else max(len(fields), n_needed)
-    return line, [str(place) for place in range(-has_row_names, n_fields)]
+    return line, [str(place) for place in range(-n_row_names, n_fields)]
 
 
 def skip_remarks(row: csv.InvalidRow) -> str:
-    return "skip" if not row.text.strip(" \t,;") or row.text.startswith("#") else "error"
+    return "skip" if not row.text.strip(" \t,;") or row.text.startswith(("#", CODE_FENCE)) else "error"
 
 
 def as_counts(path: Path, values: np.ndarray, locate: Callable[[int, int], tuple[str, str]]) -> np.ndarray:
@@ -117,6 +130,6 @@ def as_counts(path: Path, values: np.ndarray, locate: Callable[[int, int], tuple
         value = "no value" if np.isnan(values[column, row]) else f"{values[column, row]:g}"
         raise InputError(
             f"{path}: not raw counts: {cell!r} has {value} at {place}. "
-            "Give the reads per bin as whole numbers, before any normalisation."
+            "Give the reads per bin as whole numbers without separators, before any normalisation."
         )
     return counts

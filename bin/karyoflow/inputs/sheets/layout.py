@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from karyoflow.inputs.names import distinct_names, names_from_path
+from karyoflow.inputs.file_names import distinct_names, names_from_path
 from karyoflow.inputs.sheets.lanes import doubts, meaning, names_well, plate_of, split_by_origin
 from karyoflow.inputs.sheets.samplesheet import Row, grouped
 from karyoflow.options import Options

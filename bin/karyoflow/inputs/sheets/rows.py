@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from karyoflow.errors import InputError
+from karyoflow.inputs.file_names import file_stem
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
 from karyoflow.inputs.sheets.fastq import ALIGN_FIRST, is_about_fastq, is_fastq_name
 from karyoflow.inputs.sheets.samplesheet import Row, grouped, read_sheet, sheet_header
@@ -13,16 +14,12 @@ from karyoflow.inputs.text import CONTROL
 from karyoflow.progress import log
 from karyoflow.reads.bam.alignments import is_alignment
 
-FILE_SUFFIXES = re.compile(
-    r"(\.(bam|cram|h5ad|csv|tsv|txt|tab|bed|xlsx|xls|ods|gz|bgz|bz2|xz|zst))+$", re.IGNORECASE
-)
 LANE_OR_STEP = re.compile(r"[._]L00\d(?=[._]|$)|[._](sort(ed)?|markdup|mdup|dedup|rmdup)(?=[._]|$)")
 
 
 def sample_name(place: str) -> str:
     """A sample's name from its file's or folder's."""
-    stem = FILE_SUFFIXES.sub("", posixpath.basename(place))
-    return re.sub(r"[^\w .+-]", "_", stem).lstrip(" .+-")[:100].rstrip() or "sample"
+    return re.sub(r"[^\w .+-]", "_", file_stem(place)).lstrip(" .+-")[:100].rstrip() or "sample"
 
 
 def folder_rows(folder: str, files: Sequence[str]) -> tuple[list[Row], list[str]]:

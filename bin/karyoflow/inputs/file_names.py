@@ -1,7 +1,17 @@
 """Naming cells after their files."""
 
 import posixpath
+import re
 from collections import Counter
+
+FILE_SUFFIXES = re.compile(
+    r"(\.(bam|cram|h5ad|csv|tsv|txt|tab|bed|xlsx|xls|ods|gz|bgz|bz2|xz|zst))+$", re.IGNORECASE
+)
+
+
+def file_stem(path: str) -> str:
+    """A file's name without the suffixes of its format and its compression."""
+    return FILE_SUFFIXES.sub("", posixpath.basename(path))
 
 
 def names_from_path(path: str, given: str = "") -> list[str]:
