@@ -16,6 +16,10 @@ class InputError(KaryoflowError):
         return "\n".join(self.problems)
 
 
+class MachineError(KaryoflowError):
+    """A fault of the machine and not of the data. A scheduler must not remember it as a sample's result."""
+
+
 EXPECTED = (KaryoflowError, OSError, MemoryError)
 
 

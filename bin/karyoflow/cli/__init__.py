@@ -1,6 +1,7 @@
 """The command line. Usage errors exit with 2 and expected failures with 1, both without a traceback."""
 
 import logging
+import os
 import pkgutil
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import click
 
 from karyoflow import __version__
 from karyoflow.environment import ensure_home, log_to_stderr
-from karyoflow.errors import KaryoflowError, describe
+from karyoflow.errors import KaryoflowError, MachineError, describe
 from karyoflow.steps import STEPS
 
 # The module of each command. Commands import libraries only when they run, so that --help is instant.
@@ -41,6 +42,9 @@ class Commands(click.Group):
         except KaryoflowError as error:
             if not ctx.params["failure_to"]:
                 raise click.ClickException(str(error)) from error
+            if isinstance(error, MachineError):
+                click.echo(f"Error: {error}", err=True)
+                ctx.exit(os.EX_UNAVAILABLE)
             ctx.params["failure_to"].write_text(str(error), encoding="utf-8")
         except (OSError, MemoryError) as error:
             raise click.ClickException(describe(error)) from error
@@ -52,7 +56,8 @@ class Commands(click.Group):
 @click.option(
     "--failure-to",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="For schedulers: write a fault of the data to this file and exit with 0.",
+    help="For schedulers: write a fault of the data to this file and exit with 0. "
+    "A fault of the machine exits with 69.",
 )
 def main(quiet: bool, failure_to: Path | None) -> None:
     """Tumour clones and copy number at 20 kb from single-cell DNA sequencing.
