@@ -15,31 +15,36 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 
 
-def set_up():
+def set_up(with_tests: bool) -> None:
     """Install the checkout, unless this pyproject.toml has been installed before."""
-    wanted, installed = (ROOT / "pyproject.toml").read_bytes(), VENV / "installed.toml"
-    if installed.exists() and installed.read_bytes() == wanted:
+    wanted = (ROOT / "pyproject.toml").read_bytes()
+    records = [VENV / "installed.toml"]
+    if with_tests:
+        records.append(VENV / "installed-tests.toml")
+    if all(record.exists() and record.read_bytes() == wanted for record in records):
         return
-    print(f"Installing karyoflow in {VENV}. PyTorch makes this a download of a few GB.", flush=True)
+    print(f"Installing karyoflow in {VENV}. The first time, PyTorch is a download of a few GB.", flush=True)
     if not (VENV / "bin" / "pip").exists():
         venv.create(VENV, symlinks=True, with_pip=True)
-    pip = subprocess.run([PYTHON, "-m", "pip", "install", "--editable", ".[test]"], cwd=ROOT, check=False)
+    package = ".[test]" if with_tests else "."
+    pip = subprocess.run([PYTHON, "-m", "pip", "install", "--editable", package], cwd=ROOT, check=False)
     if pip.returncode:
         sys.exit(pip.returncode)
-    installed.write_bytes(wanted)
+    for record in records:
+        record.write_bytes(wanted)
 
 
-def main(command=None, *options):
-    if command is None:
+def main(command: str = "", *options: str) -> None:
+    if not command:
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is what meets an older Python
         sys.exit(f"karyoflow needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
-    set_up()
+    set_up(with_tests=command == "test")
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}"
     if command == "test":
         os.chdir(ROOT)
-        os.execv(PYTHON, [PYTHON, "-m", "pytest", *options])
-    os.execv(PYTHON, [PYTHON, "-m", "karyoflow", command, *options])
+        os.execv(PYTHON, [str(PYTHON), "-m", "pytest", *options])
+    os.execv(PYTHON, [str(PYTHON), "-m", "karyoflow", command, *options])
 
 
 if __name__ == "__main__":
