@@ -6,6 +6,9 @@ ARG BASE=debian:bookworm-slim
 FROM ${BUILDER} AS build
 ARG DEVICE=cpu
 USER root
+# pyBigWig has no wheel for arm64, so pip compiles it there. The compiler stays out of the final image.
+RUN micromamba create --yes --quiet --prefix /opt/compiler --override-channels --channel conda-forge gcc
+ENV PATH=$PATH:/opt/compiler/bin
 COPY environment.yml requirements.txt /tmp/spec/
 # pip's PyTorch comes with CUDA. For the CPU, conda-forge's smaller build of the same version goes in first.
 RUN torch=$(sed -n 's/^torch==/pytorch-cpu=/p' /tmp/spec/requirements.txt) \
@@ -20,4 +23,6 @@ LABEL org.opencontainers.image.title="karyoflow" \
       org.opencontainers.image.licenses="MIT"
 COPY --from=build /opt/karyoflow /opt/karyoflow
 # Apptainer mounts the user's home, whose packages must not shadow these.
-ENV PATH=/opt/karyoflow/bin:$PATH LANG=C.UTF-8 PYTHONNOUSERSITE=1 NVIDIA_DRIVER_CAPABILITIES=compute,utility
+ENV PATH=/opt/karyoflow/bin:$PATH LANG=C.UTF-8 PYTHONNOUSERSITE=1
+# Google Batch mounts the GPU's driver in this folder, and leaves it to the image to look there.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_DRIVER_CAPABILITIES=compute,utility

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.11
   - procps-ng  # Nextflow measures tasks with ps
+  - zlib  # pyBigWig is compiled against it on arm64
   - pip
   - pip:
       - -r requirements.txt
