@@ -7,6 +7,8 @@ from typing import Any
 
 from karyoflow.cli.run import run
 from karyoflow.options import Options, value_type
+from karyoflow.steps import PIPELINE
+from karyoflow.store import outputs
 
 SCHEMA = Path(__file__).parent.parent / "nextflow_schema.json"
 JSON_TYPES = {int: "integer", float: "number", str: "string", Path: "string"}
@@ -30,6 +32,20 @@ def text(description: str, **more: Any) -> dict[str, Any]:
     return {"type": "string", "description": description, **more}
 
 
+def output_names() -> dict[str, Any]:
+    return {
+        "bins": outputs.BINS,
+        "report": outputs.REPORT,
+        "sections": outputs.SECTIONS,
+        "section_files": outputs.SECTION_FILES,
+        "first_section": outputs.FIRST_SECTION,
+        "pipeline_info": outputs.PIPELINE_INFO,
+        "superseded": outputs.SUPERSEDED,
+        "sample_files": outputs.SAMPLE_FILES,
+        "sample_marks": (outputs.RESULT, outputs.CELLS),
+    }
+
+
 def schema() -> dict[str, Any]:
     helps = {parameter.name: getattr(parameter, "help", "") for parameter in run.params}
     groups = {
@@ -43,6 +59,13 @@ def schema() -> dict[str, Any]:
             "container": text(
                 "Image built from containers/Dockerfile. Default for Docker: karyoflow:VERSION."
             ),
+            "max_cpus": {
+                "type": "integer",
+                "description": "Most CPUs that a task may ask for.",
+                "minimum": 1,
+            },
+            "max_memory": text("Most memory that a task may ask for, such as 64.GB."),
+            "max_time": text("Most time that a task may ask for, such as 24.h."),
             "simulate": text("The input that a test profile makes.", enum=["demo", "full"], hidden=True),
             "help": {"type": "boolean", "description": "List the parameters."},
         },
@@ -61,6 +84,9 @@ def schema() -> dict[str, Any]:
             for name, properties in groups.items()
         },
         "allOf": [{"$ref": f"#/$defs/{name}"} for name in groups],
+        # The workflow reads these two. A validator of JSON Schema passes over them.
+        "steps": [step._asdict() for step in PIPELINE],
+        "outputs": output_names(),
     }
 
 

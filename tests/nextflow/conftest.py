@@ -8,12 +8,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from runs import write_sheet
+
 ROOT = Path(__file__).parents[2]
 HANG_SECONDS = 600
 PIPELINE = [
     "assets",
     "bin",
     "conf",
+    "containers",
     "modules",
     "subworkflows",
     "main.nf",
@@ -28,12 +31,14 @@ class Engine:
 
     folder: Path
     pipeline: Path = ROOT
+    outdir: str = "results"
+    prefix: tuple[str, ...] = ()  # This command starts Nextflow, for example with fewer rights.
 
     def __call__(self, *arguments, status=0):
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         settings = {"PATH": path, "NXF_OFFLINE": "true", "NXF_ANSI_LOG": "false"}
         run = subprocess.run(
-            ["nextflow", *map(str, arguments)],
+            [*self.prefix, "nextflow", *map(str, arguments)],
             cwd=self.folder,
             env=os.environ | settings,
             stdout=subprocess.PIPE,
@@ -48,6 +53,22 @@ class Engine:
     def run(self, *arguments, status=0):
         return self("run", self.pipeline, *arguments, status=status)
 
+    def stub_run(self, *arguments, input="sheet.csv", status=0):
+        """Plan the files of the `cells` fixture, and run stubs in place of the other steps."""
+        return self.run("-stub-run", "--input", input, "--fasta", "genome.fa", *arguments, status=status)
+
+    def configure(self, text):
+        """Write a site's configuration, and return the arguments that name it."""
+        (self.folder / "site.config").write_text(text)
+        return "-c", "site.config"
+
+    def directives(self, expression, *arguments, site=""):
+        """What an expression such as `task.memory` comes to in each process of a stub run."""
+        record = f"process.beforeScript = {{ \"echo '${{{expression}}}' > directive\" }}"
+        self.stub_run(*self.configure(f"{site}\n{record}"), *arguments)
+        tasks = self.tasks.itertuples()
+        return {task.process: Path(task.workdir, "directive").read_text().strip() for task in tasks}
+
     def use_copy(self):
         """Run a copy of the pipeline from now on, which a test may edit."""
         self.pipeline = self.folder / "pipeline"
@@ -56,7 +77,7 @@ class Engine:
 
     @property
     def results(self):
-        return self.folder / "results"
+        return self.folder / self.outdir
 
     @property
     def tasks(self):
@@ -75,3 +96,13 @@ def nextflow(tmp_path):
     if not shutil.which("nextflow"):
         pytest.skip("nextflow is not on PATH")
     return Engine(tmp_path)
+
+
+@pytest.fixture
+def cells(tmp_path):
+    """Four empty BAM files, with a sheet that lists them and an empty genome."""
+    paths = [tmp_path / f"cell{number}.bam" for number in range(4)]
+    for path in [*paths, tmp_path / "genome.fa"]:
+        path.touch()
+    write_sheet(tmp_path / "sheet.csv", tumour=paths)
+    return paths

@@ -20,8 +20,10 @@ def test_the_test_profile_calls_what_the_demo_calls_and_resumes(nextflow, demo_o
     assert all(f"{name}: " in versions for name in ("karyoflow", "nextflow", "torch"))
     assert (nextflow.results / "pipeline_info" / "timeline.html").exists()
 
-    nextflow.run("-profile", "test", "-resume")
+    printed = nextflow.run("-profile", "test", "-resume")
     assert nextflow.executed == []
+    assert re.fullmatch(r"demo: .* cells.* clones.*", printed.strip().splitlines()[-1])
+    assert not (nextflow.results / "superseded").exists()
 
 
 def test_real_cells_get_the_same_calls_from_both_schedulers(nextflow, real_data, tmp_path):
@@ -66,3 +68,12 @@ def test_odd_names_stay_text_and_a_bad_sample_costs_only_itself(nextflow, demo, 
     shutil.copy(cells[2], tmp_path / "a cut.bam")
     nextflow.run(*given, "--until", "count", "-resume")
     assert nextflow.executed.count("COUNT") == 1
+
+
+def test_a_gpu_that_cannot_be_used_stops_the_run_and_is_tried_again(nextflow, demo, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    sheet = write_sheet(tmp_path / "sheet.csv", tumour=bams(demo)[:3])
+    given = ["--input", sheet, "--fasta", demo.fasta, "-profile", "gpu", "-resume"]
+    assert "--device is cuda, but PyTorch" in nextflow.run(*given, status=1)
+    assert "--device is cuda, but PyTorch" in nextflow.run(*given, status=1)
+    assert nextflow.executed.count("DENOISE") == 1

@@ -1,54 +1,65 @@
 """What the engine schedules, with stubs in place of the work."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
+from alignment_files import Read, write_reads
+from karyoflow import __version__
+from karyoflow.steps import STEPS
 from runs import write_sheet
 
 PER_SAMPLE = ["ASSEMBLE", "CALL", "CLUSTER", "DENOISE", "EXPORT"]
 
 
-@pytest.fixture
-def cells(tmp_path):
-    paths = [tmp_path / f"cell{number}.bam" for number in range(4)]
-    for path in [*paths, tmp_path / "genome.fa"]:
-        path.touch()
-    write_sheet(tmp_path / "sheet.csv", tumour=paths)
-    return paths
+def edit(nextflow, source):
+    with (nextflow.pipeline / "bin" / "karyoflow" / source).open("a") as file:
+        file.write("\n")
 
 
-def stub_run(nextflow, *arguments, input="sheet.csv", status=0):
-    return nextflow.run("-stub-run", "--input", input, "--fasta", "genome.fa", *arguments, status=status)
-
-
-def configure(nextflow, text):
-    (nextflow.folder / "nextflow.config").write_text(text)
+def test_every_step_runs_and_records_its_versions(nextflow, cells):
+    nextflow.stub_run()
+    assert nextflow.executed == sorted(step.upper() for step in STEPS)
+    versions = yaml.safe_load((nextflow.results / "pipeline_info" / "versions.yml").read_text())
+    assert list(versions.pop("Workflow")) == ["nextflow"]
+    assert sorted(process.split(":")[-1] for process in versions) == nextflow.executed
+    assert {listed["karyoflow"] for listed in versions.values()} == {__version__}
 
 
 def test_resume_repeats_only_what_changed(nextflow, cells, tmp_path):
     def repeated(*arguments):
-        stub_run(nextflow, "-resume", "--batch_size", 2, *arguments)
+        nextflow.stub_run("-resume", "--batch_size", 2, *arguments)
         return [process for process in nextflow.executed if process not in ("PLAN", "REPORT")]
 
-    nextflow.use_copy()
     everything = sorted(["BINS", "COUNT", "COUNT", *PER_SAMPLE])
     assert repeated() == everything
     write_sheet(tmp_path / "sheet.csv", tumour=cells[::-1])
     assert repeated() == []
     assert repeated("--clones", 3) == ["CALL", "CLUSTER", "EXPORT"]
     assert repeated("--bin_size", 50_000) == everything
-    with (nextflow.pipeline / "bin" / "karyoflow" / "qc" / "assess.py").open("a") as source:
-        source.write("# edited\n")
-    assert repeated() == everything
+
+
+def test_an_edit_repeats_only_the_steps_that_use_the_code(nextflow):
+    def repeated():
+        nextflow.run("-stub-run", "-profile", "test", "-resume")
+        return nextflow.executed
+
+    nextflow.use_copy()
+    assert "SIMULATE" in repeated()
+    edit(nextflow, "report/assets/report.css")
+    assert repeated() == ["PLAN", "REPORT"]
+    edit(nextflow, "copynumber/ploidy.py")
+    assert repeated() == ["CALL", "EXPORT", "PLAN", "REPORT"]
 
 
 def test_no_task_stages_thousands_of_files(nextflow, cells, tmp_path):
     (tmp_path / "plate").mkdir()
     for number in range(2_000):
         (tmp_path / "plate" / f"{number}.bam").touch()
-    stub_run(nextflow, input="plate")
+    nextflow.stub_run(input="plate")
     staged = [
         sum(path.is_symlink() for path in Path(folder).rglob("*")) for folder in nextflow.tasks["workdir"]
     ]
@@ -56,35 +67,81 @@ def test_no_task_stages_thousands_of_files(nextflow, cells, tmp_path):
     assert max(staged) == 101  # a batch and the bins
 
 
-@pytest.mark.parametrize(
-    ("wrong", "advice"),
-    [
-        (["--binsize", 5000], "Unknown parameter --binsize. Did you mean --bin_size?"),
-        (["--clones", 0], "0 is not in the range x>=1"),
-        (["--genes", "absent.bed"], "absent.bed does not exist"),
-        (["--genes", "$HOME.bed"], "cannot stage $HOME.bed"),
-        (["-profile", "apptainer"], "needs --container"),
-    ],
-)
-def test_a_wrong_parameter_is_refused_before_any_work(nextflow, cells, wrong, advice):
-    assert advice in stub_run(nextflow, *wrong, status=1)
-    assert not list(nextflow.folder.glob("work/*/*/bins.npz"))
-
-
 def test_missing_files_are_named_with_their_rows(nextflow, cells):
     cells[1].unlink()
     cells[3].unlink()
-    printed = stub_run(nextflow, status=1)
+    printed = nextflow.stub_run(status=1)
     assert f"row 3: {cells[1]} does not exist" in printed
     assert f"row 5: {cells[3]} does not exist" in printed
     assert "BINS" not in nextflow.executed
 
 
+def test_a_file_that_has_two_paths_or_cannot_be_staged_is_refused(nextflow, cells, tmp_path):
+    links = tmp_path / "links"
+    links.mkdir()
+    (links / "soft.bam").symlink_to(cells[0])
+    (links / "hard.bam").hardlink_to(cells[1])
+    (links / "[1].bam").touch()
+    write_sheet(tmp_path / "sheet.csv", tumour=[*cells, *links.iterdir()])
+    # A task in a container does not see the files that the sheet names.
+    hidden = f"beforeScript = 'mv {links} {links}.hidden'; afterScript = 'mv {links}.hidden {links}'"
+    printed = nextflow.stub_run(*nextflow.configure(f"process {{ {hidden} }}"), status=1)
+    assert f"cannot stage {links}/[1].bam" in printed
+    assert f"{cells[0]} and {links}/soft.bam are the same file" in printed
+    assert f"{cells[1]} and {links}/hard.bam are the same file" in printed
+    assert nextflow.executed == ["PLAN"]
+
+
+def test_lists_of_barcodes_are_tried_before_anything_is_counted(nextflow, cells, tmp_path):
+    for name, listed in {"empty": "", "other": "TTTT-1\n", "right": "ACGT-1\n"}.items():
+        write_reads(tmp_path / f"{name}.bam", [Read("chr1", place, barcode="ACGT-1") for place in range(50)])
+        (tmp_path / f"{name}.txt").write_text(listed)
+
+    def run(*names, status):
+        rows = "".join(f"{name},{name}.bam,{name}.txt\n" for name in names)
+        (tmp_path / "sheet.csv").write_text(f"sample,path,barcodes\n{rows}")
+        return nextflow.stub_run("--regions", 1, "--until", "count", status=status)
+
+    printed = run("empty", "other", "right", status=1)
+    assert f"row 2: {tmp_path}/empty.txt" in printed
+    assert f"{tmp_path}/other.txt: the barcodes of {tmp_path}/other.bam" in printed
+    assert nextflow.executed == ["CHECK_FILES", "PLAN"]
+    run("right", status=0)
+    assert nextflow.executed == ["BINS", "CHECK_FILES", "COUNT", "PLAN"]
+
+
+def test_linked_plates_are_followed_and_an_unreadable_one_is_refused(nextflow, cells, tmp_path):
+    for plate, cell in zip(["plates/one", "elsewhere"], cells, strict=False):
+        (tmp_path / plate).mkdir(parents=True)
+        cell.rename(tmp_path / plate / cell.name)
+    (tmp_path / "plates" / "two").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "plates" / "one" / "loop").symlink_to(tmp_path / "plates")
+    nextflow.stub_run("--batch_size", 1, "--until", "count", input="plates")
+    assert nextflow.executed.count("COUNT") == 2
+
+    (tmp_path / "plates" / "three").symlink_to(tmp_path / "not mounted")
+    assert "plates/three: is a link to something" in nextflow.stub_run(input="plates", status=1)
+    (tmp_path / "plates" / "three").unlink()
+
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root reads every folder, and setpriv is not there to give up that right")
+        nextflow.prefix = ("setpriv", "--bounding-set=-dac_override,-dac_read_search")
+    (tmp_path / "elsewhere").chmod(0o000)
+    try:
+        assert "plates/two: cannot be read" in nextflow.stub_run(input="plates", status=1)
+    finally:
+        (tmp_path / "elsewhere").chmod(0o700)
+
+
 def test_a_killed_task_gets_more_and_a_crash_costs_only_its_sample(nextflow, cells, tmp_path):
     write_sheet(tmp_path / "sheet.csv", killed=cells[:2], crashed=cells[2:])
     mishap = "meta.id == 'crashed' ? 'exit 1' : task.attempt == 1 ? 'exit 137' : 'true'"
-    configure(nextflow, f"process {{ withName: DENOISE {{ beforeScript = {{ {mishap} }} }} }}")
-    assert "Sample crashed failed: A task crashed" in stub_run(nextflow, status=1)
+    site = nextflow.configure(f"process {{ withName: DENOISE {{ beforeScript = {{ {mishap} }} }} }}")
+    printed = nextflow.stub_run(*site, status=1)
+    assert "Sample crashed failed: A task crashed" in printed
+    assert "killed: stub" in printed
+    assert "crashed: stub" not in printed
 
     tasks = nextflow.tasks.set_index("name")
     assert list(tasks.loc["CALL_CLONES:DENOISE (killed)", "time"]) == ["2h 2s", "4h 4s"]
@@ -98,13 +155,5 @@ def test_a_job_that_the_scheduler_refuses_ends_the_run_with_its_reason(
     (tmp_path / "sbatch").write_text('#!/bin/sh\necho "no such resource: $(grep -o gres=.* "$1")"; exit 1')
     (tmp_path / "sbatch").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    configure(nextflow, "process { withName: DENOISE { executor = 'slurm' } }")
-    assert "no such resource: gres=gpu:1" in stub_run(nextflow, "-profile", "gpu", status=1)
-
-
-def test_only_the_networks_get_a_gpu(nextflow, cells):
-    record = 'beforeScript = { "echo ${task.containerOptions} > flags" }'
-    configure(nextflow, f"process {{ {record} }}")
-    stub_run(nextflow, "-profile", "gpu")
-    flags = {task.process: Path(task.workdir, "flags").read_text() for task in nextflow.tasks.itertuples()}
-    assert {process for process, text in flags.items() if text != "null\n"} == {"DENOISE", "CLUSTER"}
+    site = nextflow.configure("process { withName: DENOISE { executor = 'slurm' } }")
+    assert "no such resource: gres=gpu:1" in nextflow.stub_run(*site, "-profile", "gpu", status=1)

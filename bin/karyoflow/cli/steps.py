@@ -41,15 +41,27 @@ def planned(plan: Path, kind: str, id: str, staged: Sequence[Path]) -> Iterator[
 @click.option("--origin", help="For schedulers: the path or URL from which INPUT was copied.")
 @click.option("--listing", type=FILE, help="For schedulers: the files under a folder INPUT, one a line.")
 @click.option("--absent", type=FILE, help="For schedulers: the planned files that do not exist, one a line.")
+@click.option(
+    "--copy",
+    type=(str, FILE),
+    multiple=True,
+    help="For schedulers: a planned list of barcodes or barcoded file, and a copy of it to check.",
+)
 @with_options("plan", accept_all=True)
 def plan(
-    input: Path, out: Path, origin: str | None, listing: Path | None, absent: Path | None, options: Options
+    input: Path,
+    out: Path,
+    origin: str | None,
+    listing: Path | None,
+    absent: Path | None,
+    copy: tuple[tuple[str, Path], ...],
+    options: Options,
 ) -> None:
     """Check the input and list its samples and batches as JSON."""
     from karyoflow.stages.plan import plan
 
     missing = absent.read_text(encoding="utf-8").splitlines() if absent else []
-    plan(input, out, options, origin=origin, listing=listing, absent=missing)
+    plan(input, out, options, origin=origin, listing=listing, absent=missing, copies=dict(copy))
 
 
 @click.command()

@@ -1,8 +1,9 @@
 """The checks of `plan`. They collect problems instead of raising the first."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from unicodedata import normalize
 
@@ -78,6 +79,24 @@ class Validation:
         self.problems += [
             row.where + not_a_file(path) for row in self.rows for path in row.files if path in missing
         ]
+
+    def check_copies(self, copies: Mapping[str, Path]) -> None:
+        """Try the lists of barcodes in a task that has only copies of some files, by their origins."""
+        first = len(self.problems)
+        for path, where in {path: row.where for row in self.rows for path in row.files[1:]}.items():
+            if path in copies:
+                with self.collecting(where):
+                    read_barcodes(copies[path])
+        if self.options.barcodes:
+            with self.collecting():
+                read_barcodes(self.options.barcodes)
+        at_hand = deepcopy(self.planned)
+        at_hand["batches"] = [batch for batch in at_hand["batches"] if copies.keys() >= set(batch["files"])]
+        for entry in at_hand["batches"] + at_hand["samples"]:
+            entry["files"] = [str(copies.get(origin, origin)) for origin in entry["files"]]
+        self.problems += unmatched_lists(at_hand, self.options)
+        for origin, copy in copies.items():
+            self.problems[first:] = [problem.replace(str(copy), origin) for problem in self.problems[first:]]
 
     def check_files(self) -> None:
         """Open every file, and read as much of it as is quick."""

@@ -1,7 +1,7 @@
 """plan: check the input and divide it into samples and counting tasks."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from karyoflow.inputs.naming import renamed
@@ -26,11 +26,12 @@ def plan(
     origin: str | None = None,
     listing: Path | None = None,
     absent: Collection[str] = (),
+    copies: Mapping[str, Path] | None = None,
 ) -> Plan:
     """Write and return the plan, or raise all problems of the input at once.
 
     A task that sees only a copy of `input` gives its `origin`, and for a folder the `listing` of its files.
-    The files that the input names are then not opened, and those in `absent` are reported as missing.
+    The files that the input names are then opened only as `copies`, and those in `absent` are missing.
     """
     is_local = origin is None
     place = locate(str(input.absolute()) if origin is None else origin)
@@ -58,6 +59,7 @@ def plan(
         validation.check_files()
     else:
         validation.report_missing(absent)
+        validation.check_copies(copies or {})
     validation.conclude()
 
     alignments = [row.path for row in rows if is_alignment(row.path)]

@@ -1,0 +1,52 @@
+name: cluster
+description: Propose the clones of a sample with scDASFK.
+keywords:
+  - single-cell
+  - copy number
+  - clustering
+tools:
+  - karyoflow:
+      description: Tumour clones and copy number at 20 kb from single-cell DNA sequencing.
+      licence:
+        - MIT
+input:
+  - - meta:
+        type: map
+        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000]`. `entries`
+          is cells times bins, and `id` is safe in a command.'
+    - parts:
+        type: file
+        description: The parts that the sample's earlier steps wrote, in order.
+        pattern: '*.h5'
+  - - settings:
+        type: map
+        description: '`arguments` holds the step''s options, quoted for the shell. `code` is a digest
+          of the step''s code, which lets `-resume` see an edit.'
+    - option_files:
+        type: file
+        description: The files that `settings.arguments` names, as `options/1/NAME`, `options/2/NAME`
+          and so on.
+output:
+  part:
+    - - meta:
+          type: map
+          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000]`. `entries`
+            is cells times bins, and `id` is safe in a command.'
+      - cluster.h5:
+          type: file
+          description: What this step adds to the result.
+          pattern: cluster.h5
+  failure:
+    - - meta:
+          type: map
+          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000]`. `entries`
+            is cells times bins, and `id` is safe in a command.'
+      - failure.txt:
+          type: file
+          description: The message for a fault of the sample's data. It takes the place of the other outputs.
+          pattern: failure.txt
+  versions:
+    - versions.yml:
+        type: file
+        description: The software's versions, under the name of the process.
+        pattern: versions.yml

@@ -1,0 +1,35 @@
+process DENOISE {
+    tag "${meta.id}"
+    label 'process_sample'
+    label 'error_ignore'
+    label 'process_gpu'
+
+    conda { task.ext.environment ?: "${moduleDir}/../../../containers/environment.yml" }
+    container { task.ext.image ?: "karyoflow:${workflow.manifest.version}" }
+
+    input:
+    tuple val(meta), path(parts)
+    tuple val(settings), path(option_files, stageAs: 'options/?/*', arity: '0..*')
+
+    output:
+    tuple val(meta), path('denoise.h5'), emit: part, optional: true
+    tuple val(meta), path('failure.txt'), emit: failure, optional: true
+    path 'versions.yml', emit: versions
+
+    when:
+    task.ext.when == null || task.ext.when
+
+    script:
+    def args = task.ext.args ?: ''
+    """
+    karyoflow_task.py --failure-to failure.txt denoise ${parts} --out denoise.h5 \\
+        --threads ${task.cpus} ${settings.arguments} ${args}
+    karyoflow_task.py versions --process ${task.process} > versions.yml
+    """
+
+    stub:
+    """
+    touch denoise.h5
+    karyoflow_task.py versions --process ${task.process} > versions.yml
+    """
+}

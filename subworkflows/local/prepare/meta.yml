@@ -1,0 +1,21 @@
+name: prepare
+description: Plan the run, and make room for its outputs.
+keywords:
+  - single-cell
+  - copy number
+  - plan
+components:
+  - simulate
+  - plan
+input: []
+output:
+  - plan:
+      type: map
+      description: The content of plan.json.
+  - setup:
+      type: map
+      description: '`options` holds the parameters that the user set, and `code` the digest of each step''s
+        code.'
+  - versions:
+      type: file
+      description: The versions.yml of every task.
