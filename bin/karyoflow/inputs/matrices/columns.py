@@ -63,26 +63,20 @@ def counted_cells(
     """The rows of `counts`, (columns, bins) in the file's order, that vary as counts of reads do."""
     first = np.arange(0, counts.shape[1] - 1, max(1, counts.shape[1] // SAMPLED_BINS))
     pairs = np.stack([first, first + 1])  # (2, pairs) of neighbouring bins
-    total = counts[:, first].sum(axis=0, dtype=np.int64)
-    reasons = {}
-    for column in range(len(counts)):
-        values = counts[column, pairs].astype(float)
-        if reason := why_no_counts(values, start[pairs], end[pairs]):
-            reasons[column] = reason
-        elif (
-            len(counts) > 2
-            and len(first) >= FEW_BINS
-            and is_sum_of_others(values[0], total, counts[:, first])
-        ):
-            reasons[column] = "is the sum of the others"
+    sampled, start, end = counts.take(pairs, axis=1), start[pairs], end[pairs]
+    found = {column: why_no_counts(values.astype(float), start, end) for column, values in enumerate(sampled)}
+    found |= dict.fromkeys(sums_of_others(sampled[:, 0]), "is the sum of the others")
+    reasons = {column: reason for column, reason in found.items() if reason}
     if names[0] == SCORE_OR_CELL and not counts[0].any():
         reasons[0] = "is 0 throughout, like the score of a BED file"
     return without(path, names, list(range(len(counts))), reasons)
 
 
-def is_sum_of_others(values: np.ndarray, total: np.ndarray, counts: np.ndarray) -> bool:
-    """A cell that is there twice beside empty ones is also half of the total."""
-    return np.array_equal(2 * values, total) and bool(counts.any(axis=1).sum() > 2)
+def sums_of_others(counts: np.ndarray) -> list[int]:
+    """The rows of (columns, bins) that hold half of each bin's total, unless only two hold anything."""
+    if counts.shape[1] < FEW_BINS or np.count_nonzero(counts.any(axis=1)) <= 2:
+        return []
+    return np.flatnonzero((counts == counts.sum(axis=0) / 2).all(axis=1)).tolist()
 
 
 def why_no_counts(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> str:

@@ -1,6 +1,7 @@
 """The bins of a matrix, from coordinates in any convention."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,14 @@ def numbers(path: Path, table: Mapping[str, pd.Series], role: str) -> np.ndarray
     """A column of the bins as floats, NaN where it is missing."""
     if role not in table:
         return np.full(len(table["chr"]), np.nan)
-    column = table[role]
-    if not pd.api.types.is_numeric_dtype(column):
-        column = column.astype(pd.ArrowDtype(pa.string()))
-        if role in ("gc", "map"):
-            column = column.str.replace(",", ".", regex=False).str.rstrip("% ")
-        else:
-            column = column.mask(column.str.fullmatch(GROUPED), column.str.replace(r"\D", "", regex=True))
-        column = column.mask(column.str.lower().isin(MISSING))
+    with suppress(ValueError):  # Nearly every table has plain numbers, which need no tidying.
+        return table[role].astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
+    column = table[role].astype(pd.ArrowDtype(pa.string()))
+    if role in ("gc", "map"):
+        column = column.str.replace(",", ".", regex=False).str.rstrip("% ")
+    else:
+        column = column.mask(column.str.fullmatch(GROUPED), column.str.replace(r"\D", "", regex=True))
+    column = column.mask(column.str.lower().isin(MISSING))
     try:
         return column.astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
     except ValueError as error:

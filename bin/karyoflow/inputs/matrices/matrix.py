@@ -79,8 +79,9 @@ def read_wide(
     table = pa.concat_tables(tables).to_pandas(types_mapper=pd.ArrowDtype)
     if "start" not in table and "end" not in table:
         table = with_positions(path, header, table)
+    table = table.assign(**{role: numbers(path, table, role) for role in ("start", "end")})
     counts, headings = np.concatenate(blocks, axis=1), [header.names[place] for place in places]
-    kept = counted_cells(path, headings, counts, numbers(path, table, "start"), numbers(path, table, "end"))
+    kept = counted_cells(path, headings, counts, table["start"].to_numpy(), table["end"].to_numpy())
     cells = cell_names(path, header, [headings[column] for column in kept])
     return cells, table, counts if len(kept) == len(counts) else counts[kept]
 
