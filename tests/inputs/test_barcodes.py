@@ -47,6 +47,14 @@ def test_a_list_from_excel(tmp_path, form):
     assert read_barcodes(save_as(tmp_path / "list", rows, form)) == ["007", "1E10"]
 
 
+def test_a_name_with_the_word_cell_is_no_header(tmp_path):
+    assert read_barcodes(write_sheet(tmp_path / "list", "007", "cell 1", "cell 2")) == [
+        "007",
+        "cell 1",
+        "cell 2",
+    ]
+
+
 def test_a_stray_row_and_a_whitelist_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="row 4: 'Total' is no barcode"):
         read_barcodes(write_sheet(tmp_path / "list", FIRST, SECOND, OTHER, "Total"))

@@ -44,6 +44,9 @@ chr9\tx\tgene\t11\t50\t.\t-\t.\t"gene_id ""NA"";"
     "write.csv": '"","chr","start","end","gene"\n"1","chr8",100,900,"MYC"\n"2","chr9",10,50,"NA"\n',
     "write.table": '"chr" "start" "end" "id"\n"1" "chr8" 100 900 "MYC"\n"2" "chr9" 10 50 "NA"\n',
     "other order.csv": "Gene name,Chromosome,Start (bp),End (bp)\nMYC,chr8,100,900\nNA,chr9,10,50\n",
+    "remark.bed": "# chrom start end name\nchr8\t100\t900\tMYC\nchr9\t10\t50\tNA\n",
+    "spaced header.bed": "chrom start end name\nchr8\t100\t900\tMYC\nchr9\t10\t50\tNA\n",
+    "joined.bed": "chr8\t100\t900\tMYC\nchrom\tstart\tend\tname\nchr9\t10\t50\tNA\n",
     "titled.csv": "Our genes;;;\n;;;\nchr8;100;900;MYC\nchr9;10;50;NA\n;;;\n",
     "transcripts.bed": "track x=y\r\nchr8\t100\t500\tMYC\r\nchr9\t10\t50\tNA\r\nchr8\t300\t900\tMYC\r\n",
 }

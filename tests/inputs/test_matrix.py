@@ -47,6 +47,7 @@ SAVED = {
     "quoted": each_field(lambda field: f'"{field}"'),
     "padded": each_field(lambda field: f" {field} "),
     "titled": "Run 12\n\n" + CLEAN.replace("chrom,start,end,gc", "#Chr,Start,END,GC") + "\n# end\n",
+    "remark": "# chrom start end of each bin\n" + CLEAN,
     "trailing delimiter": CLEAN.replace("\n", ",\n"),
     "shuffled": lines(HEADER, *ROWS[::-1]),
     "R's numbers": CLEAN.replace("100000", "1e+05"),

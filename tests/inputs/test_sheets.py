@@ -51,6 +51,7 @@ def test_a_sheet_from_r_has_row_names(tmp_path):
     [
         ("plate", "p1", "p2", ["p1_c", "p2_c"]),
         ("PLATE ID,lane", "1,L1", "2,L2", ["1_c", "2_c"]),
+        ("platename,lane", "a,1", "b,2", ["a_c", "b_c"]),
         ("Well", "A01", "B01", ["A01_c", "B01_c"]),
         ("library,sortPlate", "L,p1", "L,p2", ["L_p1_c", "L_p2_c"]),
         ("plate,well_id", "p,A1", "p,A2", ["p_A1_c", "p_A2_c"]),
@@ -124,6 +125,14 @@ def test_a_file_alone_in_its_library_is_of_the_kind_of_its_sample(tmp_path, line
     assert [source[0] for source in sources(tmp_path, *lines)] == [kind] * (len(lines) - 1)
 
 
+def test_cells_with_a_library_each_are_known_by_their_lack_of_barcodes(plates, tmp_path, caplog):
+    sheet = write_sheet(
+        tmp_path / "sheet.csv", "sample,path,library", "s,in/p1/A01.bam,L1", "s,in/p2/A01.bam,L2"
+    )
+    assert only_sample(sheet, tmp_path).obs["reads_total"].to_dict() == {"L1_A01": 5, "L2_A01": 5}
+    assert "no tag CB, so each is one cell" in caplog.text
+
+
 @pytest.fixture
 def plates(tmp_path):
     for plate in ("p1", "p2"):
@@ -186,6 +195,13 @@ def test_files_named_like_one_cell_are_pointed_out(tmp_path, caplog, names):
     assert "named like lanes or copies" in caplog.text
 
 
+def test_a_cell_that_is_there_only_as_sam_is_pointed_out(plates, tmp_path, caplog):
+    for name in ("A01", "A02"):
+        (plates / f"p1/{name}.sam").touch()
+    plan(plates, tmp_path / "plan.json", OPTIONS)
+    assert "SAM files are not counted ('p1/A02.sam')" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -202,3 +218,7 @@ def test_fastq_needs_aligning(tmp_path, name, content):
     message = refusal(tmp_path / name.split("/")[0], tmp_path)
     assert "need aligning" in message and "'From FASTQ' of docs/input.md" in message
     assert "\n## From FASTQ\n" in (Path(__file__).parents[2] / "docs/input.md").read_text()
+
+
+def test_a_matrix_may_name_its_cells_after_fastq_files(tmp_path):
+    assert sources(tmp_path, "chrom,start,end,A01.fastq.gz", "1,0,100,5") == [("matrix", "", "")]

@@ -127,7 +127,11 @@ def find_header(path: Path, accept: Callable[[set[str]], bool]) -> TableHeader |
         others = set(DELIMITERS) - {header.delimiter, " "}
         return {column_key(name) if others.isdisjoint(name) else name for name in header.names}
 
-    return next((header for header in possible_headers(path) if accept(keys(header))), None)
+    def is_remark(header: TableHeader) -> bool:
+        return header.delimiter == " " and header.names[:1] == ["#"]
+
+    fitting = (header for header in possible_headers(path) if not is_remark(header) and accept(keys(header)))
+    return next(fitting, None)
 
 
 def read_rows(path: Path, header: TableHeader) -> Iterator[tuple[int, list[str]]]:

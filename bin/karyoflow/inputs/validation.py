@@ -72,6 +72,9 @@ class Validation:
                 self.problems.append(f"{flag} applies to reads, and the input is counts. Leave it out.")
         if options.barcodes and not is_barcoded:
             self.problems.append("--barcodes is given, but the input has no barcoded file. Leave it out.")
+        elif options.barcodes:
+            with self.collecting():
+                read_barcodes(options.barcodes)
         if not re.fullmatch("[A-Za-z][A-Za-z0-9]", tag) and (is_barcoded or tag != NO_TAG):
             self.problems.append(f"--barcode-tag is {tag!r}. Give a tag of two letters, such as CB.")
 
@@ -109,8 +112,6 @@ class Validation:
             with self.collecting(where):
                 read_barcodes(Path(path))
         with self.collecting():
-            if self.options.barcodes:
-                read_barcodes(self.options.barcodes)
             if self.options.genes and not self.planned["batches"]:  # otherwise `bins` checks them
                 from karyoflow.inputs.annotation.genes import read_genes  # It loads pandas.
 

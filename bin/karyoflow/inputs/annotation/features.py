@@ -22,6 +22,7 @@ NAME_COLUMNS = {"name": ("gene_name", "symbol", "gene_symbol", "hgnc_symbol", "g
 NO_FEATURE = re.compile(rf"""[\s,;"]*$|"?(#|track\s|browser\s|{CODE_FENCE})""")
 # A line with a number as a field of its own, or with a range, is a damaged region and no title.
 HAS_POSITION = re.compile(r"""[\t,;]\s*"?\d[\d.]*"?\s*([\t,;]|$)|^\S+ +\d+ |:[\d,]+-\d""")
+HEADER = re.compile(r"\W*chr(om|omosome)?\W+(chrom)?start\W", re.IGNORECASE)
 
 Region = tuple[str, int, int, str]
 
@@ -43,14 +44,29 @@ def read_bed(path: Path) -> Iterator[Region]:
 
 def stranded_regions(path: Path) -> Iterator[tuple[Region, str]]:
     """Each region, with its strand or ""."""
-    header = find_header(
-        path, lambda keys: len(find_roles(list(keys), REGION_COLUMNS)) == len(REGION_COLUMNS)
-    )
+    header = bed_header(path)
     for number, fields in named_fields(path, header) if header else plain_fields(path):
         if (region := as_region(fields)) is None:
             raise not_bed(path, number, " ".join(fields[:3]))
         name = unicodedata.normalize("NFC", "".join(fields[3:4]).strip("'"))
         yield (*region, "" if name == "." else name), "".join(fields[5:6])
+
+
+def bed_header(path: Path) -> TableHeader | None:
+    """A header that stands above all regions and describes the first."""
+    header = find_header(
+        path, lambda keys: find_roles(list(keys), REGION_COLUMNS).keys() == REGION_COLUMNS.keys()
+    )
+    if header is None or any(map(region_fields, header.preamble)):
+        return None
+    _, first = next(named_fields(path, header), (0, []))
+    return header if as_region(first) else None
+
+
+def region_fields(line: str) -> list[str]:
+    """The fields of a line under the delimiter that makes it a region, or none."""
+    splits = (split_fields(line, delimiter) for delimiter in DELIMITERS)
+    return next(filter(as_region, splits), [])
 
 
 def not_bed(path: Path, number: int, line: str) -> InputError:
@@ -65,10 +81,11 @@ def plain_fields(path: Path) -> Iterator[tuple[int, list[str]]]:
     titles: list[tuple[int, str]] = []
     has_begun = False
     for number, line in feature_lines(path):
-        splits = (split_fields(line, delimiter) for delimiter in DELIMITERS)
-        if fields := next(filter(as_region, splits), None):
+        if fields := region_fields(line):
             has_begun = True
             yield number, fields
+        elif HEADER.match(line):  # Files that were joined repeat theirs.
+            continue
         elif has_begun or HAS_POSITION.search(line):
             raise not_bed(path, number, line)
         else:

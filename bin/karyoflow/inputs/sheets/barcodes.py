@@ -1,6 +1,7 @@
 """Lists of the barcodes that are cells."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from karyoflow.inputs.text import (
     TableHeader,
     column_key,
     find_header,
+    first_line,
     has_row_names,
     possible_headers,
     read_rows,
@@ -52,7 +54,8 @@ def read_barcodes(path: Path) -> list[str]:
 
 def entries(path: Path, header: TableHeader, column: int) -> dict[str, int]:
     """The values of a column, each with its line."""
-    return {"".join(fields[column : column + 1]).strip("'"): line for line, fields in read_rows(path, header)}
+    typed = (("".join(fields[column : column + 1]), line) for line, fields in read_rows(path, header))
+    return {unicodedata.normalize("NFC", value.strip("'")): line for value, line in typed}
 
 
 def named_column(path: Path) -> Column | None:
@@ -65,6 +68,8 @@ def named_column(path: Path) -> Column | None:
         return lone_column(path, header)
     _, fields = next(read_rows(path, header), (0, []))
     column += has_row_names(header, fields)
+    if header.delimiter == " " and not first_line(path).startswith('"'):
+        return None  # The line is a title, or a name such as 'cell 1'. R quotes what it separates by spaces.
     has_names = any(entry and not entry.isdigit() for entry in entries(path, header, column))
     return (header, column) if has_names else sequence_column(path) or (header, column)
 

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from karyoflow.genome.contigs import some
-from karyoflow.inputs.sheets.samplesheet import Row
+from karyoflow.inputs.sheets.samplesheet import Row, grouped
 from karyoflow.inputs.text import MISSING, column_key
+from karyoflow.progress import log
 
 # A column is known by the words of its name. One cell comes from one place, has any number of sequencing
 # runs, and has files that differ in what is noted about them.
@@ -18,13 +20,15 @@ FILE_WORDS = {"file", "filename", "fastq", "bai", "md5", "md5sum", "checksum", "
 REMARK_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks"}
 PLATE_COLUMNS = ("plate", "plate_id", "plateid", "plate_name", "plate_barcode", "chip", "chip_id")
 PLATE_IN_PATH = re.compile(r"(?<![a-z])plate[ _-]?0*(\d+)", re.IGNORECASE)
+LANE_OR_STEP = re.compile(r"[._]L00\d(?=[._]|$)|[._](sort(ed)?|markdup|mdup|dedup|rmdup)(?=[._]|$)")
 
 
 @cache
 def words(column: str) -> set[str]:
-    """The words of a name such as 'Plate ID', 'wellName' or 'read group'."""
+    """The words of a name such as 'Plate ID', 'wellname' or 'read group'."""
     key = column_key(re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", column))
-    return {*key.split("_"), key.replace("_", "").removesuffix("id")}
+    in_one_word = key.replace("_", "").removesuffix("id")
+    return {*key.split("_"), in_one_word, *re.findall("^(?:plate|well)", key)}
 
 
 def names_run(column: str) -> bool:
@@ -92,3 +96,15 @@ def doubts(lanes: list[Row]) -> list[str]:
                 "If not, give them different cells or libraries."
             )
     return problems
+
+
+def warn_of_lookalikes(rows: list[Row]) -> None:
+    """Names such as A01_L001 and A01_L002, or A01 and A01.sorted, suggest one cell but do not prove it."""
+    alike = grouped(rows, lambda row: (row.library, LANE_OR_STEP.sub("", Path(row.path).stem)))
+    if same := next((same for same in alike.values() if len(same) > 1), None):
+        log.warning(
+            "%s and %s are counted as two cells, but are named like lanes or copies of one. If so, list the "
+            "files in a samplesheet: lanes under one cell, and only one of the copies.",
+            same[0].path,
+            same[1].path,
+        )

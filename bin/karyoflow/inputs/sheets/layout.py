@@ -3,12 +3,23 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
+from karyoflow.errors import InputError
 from karyoflow.inputs.file_names import distinct_names, names_from_path
-from karyoflow.inputs.sheets.lanes import doubts, meaning, names_well, plate_of, split_by_origin
+from karyoflow.inputs.sheets.lanes import (
+    doubts,
+    meaning,
+    names_well,
+    plate_of,
+    split_by_origin,
+    warn_of_lookalikes,
+)
 from karyoflow.inputs.sheets.samplesheet import Row, grouped
 from karyoflow.options import Options
+from karyoflow.progress import log
 from karyoflow.reads.bam.alignments import is_alignment
 from karyoflow.reads.bam.index import index_candidates
 from karyoflow.store.plan import NO_TAG, Batch, Kind, PlannedSample, Source
@@ -23,7 +34,7 @@ Lanes = tuple[Kind, list[Row]]  # the rows of one source
 def find_sources(rows: list[Row], options: Options, *, per_cell: bool) -> list[Lanes]:
     """Group one sample's rows. `per_cell` says that a file is a cell even if it is alone in its library."""
     may_be_barcoded = not per_cell and options.barcode_tag != NO_TAG
-    is_barcoded = options.barcodes or (may_be_barcoded and seem_barcoded(rows))
+    is_barcoded = options.barcodes or (may_be_barcoded and seem_barcoded(rows, options.barcode_tag))
     rows = with_libraries(rows)
     sources: list[Lanes] = [("matrix", [row]) for row in rows if not is_alignment(row.path)]
     for files in libraries(rows):
@@ -34,6 +45,7 @@ def find_sources(rows: list[Row], options: Options, *, per_cell: bool) -> list[L
             for lanes in split_by_origin(unnamed):
                 sources.append(("barcoded", [replace(row, library=full_library(row)) for row in lanes]))
         else:
+            warn_of_lookalikes(unnamed)
             sources += [("cell", [row]) for row in unnamed]
     return [(kind, sorted(lanes, key=lambda row: row.path)) for kind, lanes in sources]
 
@@ -55,11 +67,30 @@ def with_libraries(rows: list[Row]) -> list[Row]:
     return [replace(row, library=spellings[meaning(plate_of(row))]) for row in rows]
 
 
-def seem_barcoded(rows: list[Row]) -> bool:
+def seem_barcoded(rows: list[Row], tag: str) -> bool:
     """Whether files that are alone in their libraries hold many cells. Beside per-cell files they do not."""
     unlisted = [files for files in libraries(rows) if not any(row.barcodes for row in files)]
     are_alone = all(len(files) == 1 and not files[0].cell and not names_well(files[0]) for files in unlisted)
-    return are_alone and len(unlisted) <= MAX_BARCODED_LIBRARIES
+    if not are_alone or len(unlisted) > MAX_BARCODED_LIBRARIES:
+        return False
+    if len(unlisted) > 1 and all(is_untagged(Path(row.path), tag) for (row,) in unlisted):
+        log.warning(
+            "Sample %s: its files have no tag %s, so each is one cell. If not, give --barcode-tag.",
+            rows[0].sample,
+            tag,
+        )
+        return False
+    return True
+
+
+def is_untagged(path: Path, tag: str) -> bool:
+    """Whether a file is at hand and starts with reads that have no barcode."""
+    with suppress(InputError, OSError):
+        if path.is_file():
+            from karyoflow.reads.probe import probe_barcodes  # Other inputs do not wait for numba to load.
+
+            return not probe_barcodes(path, tag).barcodes
+    return False
 
 
 def repeated_files(rows: list[Row]) -> list[str]:

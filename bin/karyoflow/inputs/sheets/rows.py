@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from karyoflow.errors import InputError
+from karyoflow.genome.contigs import some
 from karyoflow.inputs.file_names import file_stem
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
 from karyoflow.inputs.sheets.fastq import ALIGN_FIRST, is_about_fastq, is_fastq_name
@@ -13,8 +14,6 @@ from karyoflow.inputs.sheets.samplesheet import Row, grouped, read_sheet, sheet_
 from karyoflow.inputs.text import CONTROL
 from karyoflow.progress import log
 from karyoflow.reads.bam.alignments import is_alignment
-
-LANE_OR_STEP = re.compile(r"[._]L00\d(?=[._]|$)|[._](sort(ed)?|markdup|mdup|dedup|rmdup)(?=[._]|$)")
 
 
 def sample_name(place: str) -> str:
@@ -39,20 +38,14 @@ def folder_rows(folder: str, files: Sequence[str]) -> tuple[list[Row], list[str]
     for same in grouped(rows, lambda row: posixpath.splitext(row.path)[0]).values():
         if len(same) > 1:
             problems.append(f"{same[0].path}: is there as both BAM and CRAM. Move one out of the folder.")
-    warn_of_lookalikes(rows)
-    return rows, problems
-
-
-def warn_of_lookalikes(rows: list[Row]) -> None:
-    """Names such as A01_L001 and A01_L002, or A01 and A01.sorted, suggest one cell but do not prove it."""
-    alike = grouped(rows, lambda row: (row.library, LANE_OR_STEP.sub("", Path(row.path).stem)))
-    if same := next((same for same in alike.values() if len(same) > 1), None):
+    counted = {posixpath.splitext(file)[0] for file in chosen}
+    if left := [
+        file for file in files if file.lower().endswith(".sam") and file[: -len(".sam")] not in counted
+    ]:
         log.warning(
-            "%s and %s are counted as two cells, but are named like lanes or copies of one. If so, list the "
-            "files in a samplesheet: lanes under one cell, and only one of the copies.",
-            same[0].path,
-            same[1].path,
+            "%s: SAM files are not counted (%s). `samtools view -b` converts them.", folder, some(left)
         )
+    return rows, problems
 
 
 def file_rows(path: Path, place: str) -> tuple[list[Row], list[str]]:
@@ -62,7 +55,10 @@ def file_rows(path: Path, place: str) -> tuple[list[Row], list[str]]:
     if not is_alignment(place) and not is_anndata(path):
         if header := sheet_header(path):
             return read_sheet(path, header, place)
-        if is_about_fastq(path):
-            raise InputError(f"{place}: {ALIGN_FIRST}")
-        matrix_header(path)
+        try:
+            matrix_header(path)
+        except InputError as error:
+            if is_about_fastq(path):
+                raise InputError(f"{place}: {ALIGN_FIRST}") from error
+            raise
     return [Row("", sample_name(place), place)], []

@@ -144,7 +144,7 @@ def as_ploidy(text: str) -> float | None:
 
 
 def as_row(where: str, values: dict[str, str], folder: str) -> Row:
-    barcodes = values["barcodes"]
+    barcodes, ploidy = values["barcodes"], as_ploidy(values["ploidy"])
     if barcodes.casefold() in MISSING:
         barcodes = ""
     else:
@@ -156,7 +156,7 @@ def as_row(where: str, values: dict[str, str], folder: str) -> Row:
         cell=values["cell"],
         barcodes=barcodes,
         library=values["library"],
-        ploidy=as_ploidy(values["ploidy"]),
+        ploidy=ploidy if ploidy and math.isfinite(ploidy) else None,  # Others are reported as faults.
         columns={name: value for name, value in values.items() if name and name not in COLUMNS},
     )
 
