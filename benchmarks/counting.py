@@ -2,8 +2,8 @@
 
     python benchmarks/counting.py FOLDER [cells] [single] [barcoded] [small] [unmarked]
 
-The inputs are made in FOLDER on first use, about 8 GB for each of the last three cases. Per-cell files are
-hard links to a few distinct ones. Files are read once before they are timed, so none waits for the disk.
+The inputs are made in FOLDER on first use, about 8 GB for each case. Per-cell files are
+copies of a few distinct ones. Files are read once before they are timed, so none waits for the disk.
 """
 
 import argparse
@@ -39,8 +39,7 @@ class Bench:
         """Return the least wall time of the repeats, and print it with its CPU time and peak memory."""
         if not self.repeats:
             return np.nan
-        distinct = {path.stat().st_ino: path for path in files}.values()
-        subprocess.run(["cat", *distinct], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)
         runs = []
         for _ in range(self.repeats):
             shutil.rmtree(self.out, ignore_errors=True)
@@ -70,7 +69,7 @@ class Bench:
             if not path.exists() and number < DISTINCT_FILES:
                 write_bam(path, self.n_records // n_cells, seed=number, **kind)
             elif not path.exists():
-                path.hardlink_to(files[number % DISTINCT_FILES])
+                shutil.copyfile(files[number % DISTINCT_FILES], path)
         return files
 
     def joined(self, name: str, files: list[Path]) -> Path:
