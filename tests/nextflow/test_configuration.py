@@ -94,11 +94,10 @@ def test_the_image(nextflow, cells, arguments, site, image):
 
 
 def test_only_the_networks_get_a_gpu_and_they_have_to_use_it(nextflow, cells):
-    told = nextflow.directives(
-        "[task.containerOptions, settings.arguments.contains('=cuda')]", "-profile", "gpu"
-    )
-    with_gpu = {process: text for process, text in told.items() if not text.startswith("[null")}
-    assert with_gpu == dict.fromkeys(["DENOISE", "CLUSTER"], "[--nv, true]")
+    expression = "[task.containerOptions, settings.arguments.contains('=cuda')]"
+    told = nextflow.directives(expression, "-profile", "gpu", site="process.containerOptions = '-B /data'")
+    with_gpu = {process: text for process, text in told.items() if not text.startswith("[-B /data,")}
+    assert with_gpu == dict.fromkeys(["DENOISE", "CLUSTER"], "[-B /data --nv, true]")
 
 
 def test_google_is_asked_for_a_machine_that_takes_the_gpu(nextflow, cells):

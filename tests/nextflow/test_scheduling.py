@@ -152,8 +152,12 @@ def test_a_killed_task_gets_more_and_a_crash_costs_only_its_sample(nextflow, cel
 def test_a_job_that_the_scheduler_refuses_ends_the_run_with_its_reason(
     nextflow, cells, tmp_path, monkeypatch
 ):
-    (tmp_path / "sbatch").write_text('#!/bin/sh\necho "no such resource: $(grep -o gres=.* "$1")"; exit 1')
+    (tmp_path / "sbatch").write_text('#!/bin/sh\necho "no such resource: $(grep -e -A "$1")"; exit 1')
     (tmp_path / "sbatch").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    site = nextflow.configure("process { withName: DENOISE { executor = 'slurm' } }")
-    assert "no such resource: gres=gpu:1" in nextflow.stub_run(*site, "-profile", "gpu", status=1)
+    site = nextflow.configure("""
+    process.clusterOptions = { "-A lab${task.attempt}" }
+    process { withName: DENOISE { executor = 'slurm' } }
+    """)
+    printed = nextflow.stub_run(*site, "-profile", "gpu", status=1)
+    assert "no such resource: #SBATCH -A lab1 --gres=gpu:1" in printed

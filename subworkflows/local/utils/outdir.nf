@@ -129,7 +129,7 @@ def setAside(options) {
     }
 }
 
-// Remove `path`, and the folders above it within `folder`, as far as they are empty. Object stores have no folders.
+// Remove `path`, and the folders above it within `folder`, as far as they are empty. A bucket's folders are left.
 def removeIfEmpty(path, folder) {
     if (path != folder && path.scheme == 'file' && path.isDirectory() && !path.isLink() && !children(path)) {
         path.delete()
@@ -155,7 +155,9 @@ def dropReplaced() {
         }
     }
     def superseded = folder.resolve(names.superseded)
-    def left = namesIn(superseded).collectMany { shelf -> namesIn(superseded.resolve(shelf)) }
+    def left = namesIn(superseded)
+        .collect { name -> superseded.resolve(name) }
+        .collectMany { shelf -> namesIn(shelf).findAll { entry -> shelf.resolve(entry).isFile() || namesIn(shelf.resolve(entry)) } }
     if (left) {
         log.warn("Earlier outputs that this run did not replace are in ${superseded.toUriString()}: ${left.unique().sort().join(', ')}")
     }
