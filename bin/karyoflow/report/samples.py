@@ -22,7 +22,8 @@ MAX_WORKERS = 4  # Each takes up to 1 GB.
 def describe_all(results: Sequence[Path], cpus: int) -> tuple[dict[str, Summary], dict[str, dict[str, Pane]]]:
     results = list({result.resolve(): result for result in results}.values())
     workers = max(1, min(cpus, len(results), MAX_WORKERS))
-    jobs = (delayed(_describe)(result, cpus // workers) for result in results)
+    # Workers are reused, and stay in the folder in which they were started.
+    jobs = (delayed(_describe)(result.absolute(), cpus // workers) for result in results)
     described = track(Parallel(workers, return_as="generator")(jobs), "report", len(results))
     names, summaries, panes = zip(*described, strict=True) if results else ((), (), ())
     labels = distinct_labels(names, results)
