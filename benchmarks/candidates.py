@@ -16,7 +16,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
 from karyoflow.copynumber.calling import call_sample
-from karyoflow.model.loading import load_coverage, passing_cells
+from karyoflow.model.loading import load_coverage, load_dispersions, passing_cells
 from karyoflow.scdasfk.training import cluster_cells
 from karyoflow.simulate.files import read_truth
 from karyoflow.store.parts import Parts
@@ -28,6 +28,7 @@ def main(path: str, truth_file: str) -> None:
     with Parts(path) as sample:
         cells = passing_cells(sample)
         coverage, sctca = load_coverage(sample, cells), sample.obsm["X_sctca"][cells]
+        noise = load_dispersions(sample, cells)
     clone, grid = read_truth(truth_file).clone[cells], coverage.grid
     windows = coverage.by_window(grid.windows(grid.bins_in(WINDOW_BP)))
     pca = PCA(COMPONENTS, random_state=0).fit_transform(np.sqrt(windows.ratio))
@@ -40,7 +41,7 @@ def main(path: str, truth_file: str) -> None:
     rows, nobody = {}, np.zeros(len(clone), bool)
     for name, labels in candidates.items():
         began = time.process_time()
-        calls = call_sample(coverage, labels, nobody, nobody, np.full(len(clone), np.nan))
+        calls = call_sample(coverage, noise, labels, nobody, nobody, np.full(len(clone), np.nan))
         single = ~calls.doublet
         rows[name] = {
             "before": adjusted_rand_score(clone[single], labels[single]),

@@ -13,7 +13,7 @@ from dataclasses import replace
 import pandas as pd
 
 from karyoflow.device import choose_device
-from karyoflow.model.loading import load_coverage, passing_cells
+from karyoflow.model.loading import load_coverage, load_dispersions, passing_cells
 from karyoflow.sctca.denoising import denoise_counts
 from karyoflow.sctca.settings import PRESETS, VARIANTS, named_settings
 from karyoflow.simulate.evaluate import denoising_figures
@@ -36,7 +36,13 @@ def main(arguments: list[str]) -> None:
             SETTINGS | ({"paper": PRESETS["paper"]} if "--paper" in arguments else {})
         ).items():
             began = time.perf_counter()
-            result = denoise_counts(load_coverage(sample, cells), settings, 0, choose_device("auto"))
+            result = denoise_counts(
+                load_coverage(sample, cells),
+                load_dispersions(sample, cells),
+                settings,
+                0,
+                choose_device("auto"),
+            )
             rows[name] = {"seconds": time.perf_counter() - began, **result.heldout_deviance}
             if truth:
                 raw, denoised = sample.counts(cells, bins), result.tokens.spread(result.level)

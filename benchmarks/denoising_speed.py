@@ -13,8 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from karyoflow.device import choose_device
-from karyoflow.model.dispersion import cell_dispersions
-from karyoflow.model.loading import load_coverage, passing_cells
+from karyoflow.model.loading import load_coverage, load_dispersions, passing_cells
 from karyoflow.options import Options
 from karyoflow.sctca.denoising import prepare
 from karyoflow.sctca.holdout import Holdout
@@ -34,9 +33,8 @@ def default_seconds(sample: Path, device: str) -> float:
 def paper_seconds(sample: Path, device: str, steps: int) -> float:
     with Parts(sample) as parts:
         holdout, coverage = Holdout.hide(load_coverage(parts, passing_cells(parts)), np.random.default_rng(0))
-    problem = prepare(
-        coverage, cell_dispersions(coverage, np.ones(len(coverage), bool)), holdout, PRESETS["paper"], 0
-    )
+        noise = load_dispersions(parts, passing_cells(parts))
+    problem = prepare(coverage, noise, holdout, PRESETS["paper"], 0)
     trainer = SctcaTrainer(problem.network, problem.data, 0, choose_device(device))
     descend, clock = trainer.stepper(), []
     for _ in range(steps + 1):  # the first is not timed

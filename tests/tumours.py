@@ -6,7 +6,7 @@ import anndata
 import numpy as np
 import pandas as pd
 
-from karyoflow.model.loading import load_coverage
+from karyoflow.model.loading import load_coverage, load_dispersions
 from karyoflow.options import Options
 from karyoflow.qc.assess import assess
 from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
@@ -30,7 +30,7 @@ class Tumour:
         self.bins.gc[:] = self.bins.gc.clip(0.3)  # or a few would be masked
         self.bias = np.exp(0.08 * self.rng.standard_normal(len(self.bins)))
         self.copies, self.counts, self.group, self.given_ploidy = [], [], [], []
-        self.mappability = np.nan
+        self.mappability, self.library, self.placements = np.nan, [], None
 
     def profile(self, events=(), base=2):
         events = [PlantedEvent(f"chr{c}", start * MB, end * MB, copies) for c, start, end, copies in events]
@@ -39,24 +39,42 @@ class Tumour:
     def region(self, chrom, start, end):
         return self.profile([(chrom, start, end, 1)], base=0).astype(bool)
 
-    def add(self, name, cells, events=(), base=2, depth=4.0, roughness=0.2, ploidy=np.nan, distortion=1):
+    def add(
+        self,
+        name,
+        cells,
+        events=(),
+        base=2,
+        depth=4.0,
+        roughness=0.2,
+        ploidy=np.nan,
+        distortion=1,
+        library="",
+    ):
         copies = np.tile(self.profile(events, base), (cells, 1))
         depths = depth * self.rng.lognormal(0, 0.2, cells)
         dna = (copies + 0.01) * self.bias * distortion
         self.counts += list(draw_counts(dna, self.bins, depths, self.rng, roughness))
         self.copies += list(copies)
         self.group += [name] * cells
+        self.library += [library] * cells
         self.given_ploidy += [ploidy] * cells
         return self
 
     def assemble(self, folder):
         names = pd.Index([f"cell{n}" for n in range(len(self.group))], name="cell_id")
-        obs = pd.DataFrame({"library": "", "group": self.group, "given_ploidy": self.given_ploidy}, names)
+        obs = pd.DataFrame(
+            {"library": self.library, "group": self.group, "given_ploidy": self.given_ploidy}, names
+        )
         counts, mappability = np.array(self.counts), np.broadcast_to(self.mappability, len(self.bins))
-        assessed = assess(counts, obs, replace(self.bins, mappability=mappability))
+        assessed = assess(counts, obs, replace(self.bins, mappability=mappability), self.placements)
         with write_part(folder / "assemble.h5") as part:
             part.add(
-                obs=assessed.obs, var=assessed.var, obsm=assessed.obsm, uns=assessed.uns | {"sample": "t"}
+                obs=assessed.obs,
+                var=assessed.var,
+                obsm=assessed.obsm,
+                varm=assessed.varm,
+                uns=assessed.uns | {"sample": "t"},
             )
             part.add_matrix(
                 "X", counts.shape, counts.dtype, (counts[rows] for rows in cell_blocks(len(counts)))
@@ -65,7 +83,8 @@ class Tumour:
 
     def coverage(self, folder):
         with Parts(self.assemble(folder)) as sample:
-            return load_coverage(sample, sample.obs["qc_pass"].to_numpy())
+            passed = sample.obs["qc_pass"].to_numpy()
+            return load_coverage(sample, passed), load_dispersions(sample, passed)
 
     def call(self, folder, candidates=0, **options):
         """The result of `call`, which by default is told that all cells are one candidate."""

@@ -124,7 +124,10 @@ def test_a_whole_chromosome_is_not_normalised_away(copies, tmp_path):
     assert tumour.accuracy(tumour.call(tmp_path)) == 1
 
 
-def test_a_germline_variant_is_no_event_of_the_tumour(tmp_path):
+def test_a_germline_variant_is_marked_and_is_no_event_of_the_tumour(tmp_path):
     variant = ("3", 10, 10.4, 1)
     result = Tumour().add("normal", 20, [variant]).add("trunk", 40, [*TRUNK, variant]).call(tmp_path)
-    assert len(result.uns["events"]) == len(TRUNK)
+    events = result.uns["events"]
+    assert events.loc[events["in_all_cells"], "chr"].tolist() == ["chr3"]
+    assert (~events["in_all_cells"]).sum() == len(TRUNK)
+    assert cells_of(result, "normal")["is_euploid"].all()

@@ -25,11 +25,12 @@ def test_windows_cross_no_contig_and_are_near_their_width(sizes, width):
 def test_sums_equal_those_of_the_dense_matrices(sizes, width, seed):
     grid, rng = grid_of(sizes), np.random.default_rng(seed)
     expectation = Expectation(
-        rng.random((70, len(GC_GRID)), "f"),
+        1e5 + rng.random((70, len(GC_GRID)), "f") * 1e5,
         rng.integers(60, 120, len(grid), np.uint8),
-        rng.random(len(grid), "f"),
+        1 + rng.random((2, len(grid)), "f"),
+        rng.integers(0, 2, 70),
     )
-    coverage = Coverage(rng.integers(0, 60_000, (70, len(grid)), np.uint16), expectation, grid)
+    coverage = Coverage(rng.integers(30_000, 60_000, (70, len(grid)), np.uint16), expectation, grid)
     starts, groups = grid.windows(width), rng.integers(-1, 3, 70)
     for side, dense in (("observed", coverage.counts.astype(float)), ("expected", expectation.dense())):
         by_window, by_group = (

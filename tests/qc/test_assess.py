@@ -16,7 +16,7 @@ def assessed(tumour, folder):
 def test_the_gc_model_leaves_only_copy_number(tmp_path):
     tumour = Tumour()
     tumour.bins.gc[tumour.region("1", 0, 12)] += 0.06  # a gain that looks like GC bias
-    coverage = tumour.add("trunk", 20, TRUNK, depth=20).coverage(tmp_path)
+    coverage, _ = tumour.add("trunk", 20, TRUNK, depth=20).coverage(tmp_path)
     terciles = np.digitize(tumour.bins.gc, [0.39, 0.43])
     copies = tumour.copies[0]
     for state in (1, 2, 3):
@@ -29,9 +29,9 @@ def test_dispersion_is_one_for_poisson_counts_and_two_if_both_mates_count(depth,
     tumour = Tumour()
     tumour.bias[:] = 1
     tumour.add("trunk", 10, TRUNK, depth=depth, roughness=0)
-    assert np.median(bin_dispersion(tumour.coverage(tmp_path))) == pytest.approx(1, rel=0.12)
+    assert np.median(bin_dispersion(tumour.coverage(tmp_path)[0])) == pytest.approx(1, rel=0.12)
     tumour.counts = [2 * row for row in tumour.counts]
-    assert np.median(bin_dispersion(tumour.coverage(tmp_path))) == pytest.approx(2, rel=0.12)
+    assert np.median(bin_dispersion(tumour.coverage(tmp_path)[0])) == pytest.approx(2, rel=0.12)
 
 
 @pytest.mark.parametrize("depth", [0.5, 50])
@@ -54,6 +54,6 @@ def test_a_rearranged_minority_is_not_noise(tmp_path):
 def test_a_sample_without_a_passing_cell_says_why(depth, tmp_path):
     with (
         Parts(Tumour().add("empty", 5, depth=depth).assemble(tmp_path)) as sample,
-        pytest.raises(KaryoflowError, match=r"No cell of 5 passes QC: 5 with too few fragments.* 900 are"),
+        pytest.raises(KaryoflowError, match=r"No cell of 5 passes QC: 5 with too few fragments.* 540 are"),
     ):
         passing_cells(sample)

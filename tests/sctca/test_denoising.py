@@ -37,8 +37,8 @@ def tumour():
 @pytest.fixture(scope="module")
 def coverage(tumour, tmp_path_factory):
     """Makes a fresh copy, since denoising blanks the hidden entries."""
-    original = tumour.coverage(tmp_path_factory.mktemp("coverage"))
-    return lambda: original.of_cells(np.arange(len(original)))
+    original, noise = tumour.coverage(tmp_path_factory.mktemp("coverage"))
+    return lambda: (original.of_cells(np.arange(len(original))), noise)
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def frequent_checks(monkeypatch):
 
 
 def test_noise_goes_and_focal_rare_and_private_events_stay(tumour, coverage, device):
-    result, truth = denoise_counts(coverage(), QUICK, 0, device), np.array(tumour.copies)
+    result, truth = denoise_counts(*coverage(), QUICK, 0, device), np.array(tumour.copies)
     copies = result.tokens.spread(result.level) * truth.mean(1, keepdims=True)
     assert np.abs(copies - truth).mean() < 0.04
     for cells, event in ((slice(20, None), FOCAL), (slice(70, 74), RARE), (74, PRIVATE)):
@@ -71,7 +71,7 @@ def test_every_variant_learns_to_predict_a_heterogeneous_tumour_better_than_its_
         )
     untrained, trained = (
         denoise_counts(
-            tumour.coverage(tmp_path), replace(QUICK, steps=steps, rate=0.02, **VARIANTS[variant]), 0, device
+            *tumour.coverage(tmp_path), replace(QUICK, steps=steps, rate=0.02, **VARIANTS[variant]), 0, device
         )
         for steps in (0, 60)
     )
@@ -80,16 +80,16 @@ def test_every_variant_learns_to_predict_a_heterogeneous_tumour_better_than_its_
 
 def test_hidden_entries_reach_no_model(coverage, device):
     tampered = coverage()
-    holdout, _ = Holdout.hide(coverage(), np.random.default_rng(0))
-    tampered.counts[holdout.cells, holdout.bins] += 50
+    holdout, _ = Holdout.hide(coverage()[0], np.random.default_rng(0))
+    tampered[0].counts[holdout.cells, holdout.bins] += 50
     fixed = replace(QUICK, epochs=1)
-    plain, other = (denoise_counts(counts, fixed, 0, device) for counts in (coverage(), tampered))
+    plain, other = (denoise_counts(*counts, fixed, 0, device) for counts in (coverage(), tampered))
     np.testing.assert_array_equal(plain.level, other.level)
     assert other.heldout_deviance["sctca"] > 10 * plain.heldout_deviance["sctca"]
 
 
 def test_the_seed_decides_the_result(coverage, device):
-    first, again, other = (denoise_counts(coverage(), QUICK, seed, device).level for seed in (0, 0, 1))
+    first, again, other = (denoise_counts(*coverage(), QUICK, seed, device).level for seed in (0, 0, 1))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
 
@@ -104,21 +104,21 @@ def test_an_interrupted_training_resumes_to_the_same_result(coverage, device, tm
     settings, path = replace(QUICK, epochs=6), tmp_path / "checkpoint"
     for steps in (10, 20):
         with pytest.raises(KeyboardInterrupt):
-            denoise_counts(coverage(), settings, 0, device, Interrupted(path))
+            denoise_counts(*coverage(), settings, 0, device, Interrupted(path))
         assert CheckpointFile(path).load()["step"] == steps
-    resumed = denoise_counts(coverage(), settings, 0, device, CheckpointFile(path))
-    np.testing.assert_array_equal(resumed.level, denoise_counts(coverage(), settings, 0, device).level)
+    resumed = denoise_counts(*coverage(), settings, 0, device, CheckpointFile(path))
+    np.testing.assert_array_equal(resumed.level, denoise_counts(*coverage(), settings, 0, device).level)
 
     with pytest.raises(KeyboardInterrupt):
-        denoise_counts(coverage(), settings, 1, device, Interrupted(path))
+        denoise_counts(*coverage(), settings, 1, device, Interrupted(path))
     assert CheckpointFile(path).load()["step"] == 10  # another seed's checkpoint was not taken up
 
 
 def test_batches_that_do_not_fit_are_split_without_changing_the_step(coverage, monkeypatch):
     settings, cpu = replace(QUICK, epochs=1), torch.device("cpu")
-    whole = denoise_counts(coverage(), settings, 0, cpu)
+    whole = denoise_counts(*coverage(), settings, 0, cpu)
     monkeypatch.setattr(training, "CPU_BYTES", 1e6)
-    np.testing.assert_allclose(denoise_counts(coverage(), settings, 0, cpu).level, whole.level, rtol=1e-3)
+    np.testing.assert_allclose(denoise_counts(*coverage(), settings, 0, cpu).level, whole.level, rtol=1e-3)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -131,7 +131,7 @@ def test_every_variant_of_the_published_network_learns(variant, device, tmp_path
     settings = replace(named_settings("paper", variant), channels=16, epochs=150, rate=5e-3, batch=32)
 
     def correlation(settings):
-        result = denoise_counts(tumour.coverage(tmp_path), settings, 0, device)
+        result = denoise_counts(*tumour.coverage(tmp_path), settings, 0, device)
         return np.corrcoef(result.tokens.spread(result.level).ravel(), np.ravel(tumour.copies))[0, 1]
 
     assert correlation(replace(settings, epochs=None, steps=0)) < 0.3

@@ -7,17 +7,14 @@ import numpy as np
 
 from karyoflow.copynumber.assignment import Clones
 from karyoflow.copynumber.cells import CellProfile, Template
-from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.evidence import Evidence
-from karyoflow.copynumber.merging import Limits
+from karyoflow.copynumber.loners import call_loners
 from karyoflow.copynumber.ploidy import Scale
 from karyoflow.copynumber.search import Search
-from karyoflow.copynumber.tree import Node, branch_events, leaf
 from karyoflow.model.coverage import Coverage, Sums
+from karyoflow.model.dispersion import Dispersions
 from karyoflow.progress import track
-from karyoflow.segment.grouping import renumbered
 
-LONERS_AT_ONCE = 16
 MAX_DOUBTFUL_DEPARTURE = 0.1  # of the genome; a torn nucleus loses whole chromosome territories
 
 
@@ -32,33 +29,9 @@ class Calls:
     own_scale: dict[int, Scale]  # of the cells that fit no clone
 
 
-@dataclass(frozen=True)
-class Loner:
-    """A cell that fits no clone."""
-
-    template: Template
-    scale: Scale
-    events: list[Event]  # from the normal genome
-
-
-def call_loners(search: Search, clones: Clones, labels: np.ndarray, cells: np.ndarray) -> dict[int, Loner]:
-    """Segment and scale each of `cells` as a clone of one, beside the real clones that `labels` give."""
-    loners, variable = {}, clones.profiles.segments.spread(clones.variable)
-    for first in range(0, len(cells), LONERS_AT_ONCE):
-        batch, groups = cells[first : first + LONERS_AT_ONCE], renumbered(labels)
-        groups[batch] = groups.max() + 1 + np.arange(len(batch))
-        profiles = search.profile(groups)
-        for cell, group in zip(batch, groups[batch], strict=True):
-            template = Template(
-                search.evidence.grid, profiles.segments.spread(profiles.states[group]), variable
-            )
-            events = branch_events(Node(profiles.normal, False, []), leaf(profiles, group), profiles)
-            loners[cell] = Loner(template, profiles.scales[group], events)
-    return loners
-
-
 def call_sample(
     coverage: Coverage,
+    noise: Dispersions,
     candidates: np.ndarray,
     replicating: np.ndarray,
     doubtful: np.ndarray,
@@ -74,8 +47,7 @@ def call_sample(
     """
     passed = candidates >= 0
     shaping = passed & ~doubtful if (passed & ~doubtful).any() else passed
-    limits = Limits.of(shaping.sum(), wanted)
-    search = Search(Evidence.measure(coverage, shaping), shaping, given_ploidy, limits, threads)
+    search = Search(Evidence(coverage, *noise), shaping, given_ploidy, wanted, threads)
     clones = search.run(candidates)
     doublet = passed & clones.doublet & (search.members(clones) < 0)
     damaged = passed & ~shaping & ~doublet & (clones.departed > MAX_DOUBTFUL_DEPARTURE)
@@ -87,10 +59,11 @@ def call_sample(
 
     variable = profiles.segments.spread(clones.variable)
     templates = [Template(grid, profiles.segments.spread(states), variable) for states in profiles.states]
-    expectation = search.evidence.coverage.reweighted(profiles.bias).expectation
+    is_called = (~profiles.artefacts).astype(np.float32)
+    expectation = search.evidence.coverage.expectation.reweighted(profiles.bias * is_called)
 
     def call_cell(cell: int) -> CellProfile:
-        counts = Sums(coverage.counts[cell].astype(np.float32), expectation.dense(slice(cell, cell + 1))[0])
+        counts = Sums(coverage.counts[cell] * is_called, expectation.dense(slice(cell, cell + 1))[0])
         dispersion = search.evidence.broad[cell]
         if loner := loners.get(cell):
             return replace(loner.template.call(counts, dispersion, own_events=False), events=loner.events)

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from karyoflow.copynumber.departures import changed
 from karyoflow.copynumber.events import Event
+from karyoflow.copynumber.merging import MIN_CHANGE
 from karyoflow.genome.bins import Bins
 from karyoflow.model.coverage import TINY, Sums
 from karyoflow.segment.breakpoints import min_event_bins
@@ -15,7 +16,6 @@ from karyoflow.segment.paths import Choices, rate
 
 # The changes of copy number that are tried, from none to the loss of every copy. An event's is then measured.
 CHANGES = np.array([0, -1, 1, -2, 2, -3, 3, -6, 5, 8, 13, 22, 40, 80, 200, -9999])
-MIN_CHANGE = 0.65  # of a copy; a long stretch can be surely off by less, and that is a wave
 MIN_RELATIVE_CHANGE = 0.12  # the same for high copy numbers
 
 

@@ -32,6 +32,7 @@ def layer(
     """One field of the cells' profiles on every bin, a block of cells at a time."""
     row_of, masked = np.where(deep, deep.cumsum() - 1, -1), np.flatnonzero(~readable)
     position = np.flatnonzero(readable)
+    masked = np.r_[masked, position[calls.clones.profiles.artefacts]]
     for rows in cell_blocks(len(deep)):
         block = np.full((rows.stop - rows.start, len(readable)), missing)
         for values, row in zip(block, row_of[rows], strict=True):

@@ -1,84 +1,90 @@
-"""Which clones earn their place: those that explain their cells better than any other could."""
+"""Which clones earn their place: those that explain their cells better than private events could."""
 
-from dataclasses import dataclass
 from itertools import combinations
-from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.segment.breakpoints import min_event_bins
 
-CLONE_COST = 10.0  # log-likelihood of a further clone ...
-EVENT_COST = 8.0  # ... and of each event that sets it apart, since its own cells chose them
-# Where all cells differ, a few will agree. So a small clone must stand apart by more than its cells do.
-SMALL_CLONE, MIN_SEPARATION = 8, 2
-MIN_CLONE_CELLS, MIN_CLONE_SHARE = 3, 0.005  # fewer cells keep what they share as private events
+# A clone has to gain the log of the number of clones that its cells could have been fitted with instead.
+CLONE_COST = 8.0  # This leaves one chance in 3,000 at each of the search's many tries.
+EVENT_COST = 5.0  # An event is a gain or a loss on one of some 70 arms and chromosomes.
+BREAKPOINT_COST = 4.5  # Each end inside a contig is at one of some 100 places that cells tell apart.
+MIN_CHANGE = 0.65  # Levels that differ by less of a copy differ by a wave.
+MIN_CLONE_CELLS = 3  # Fewer cells keep what they share as private events.
+MAX_CELL_EVIDENCE = 690.0  # log-likelihood; a smaller ratio of likelihoods would underflow
 
 
-@dataclass(frozen=True)
-class Limits:
-    min_cells: int
-    clones: int | None  # as many as were asked for: removal stops there unless clones are empty or alike
-
-    @classmethod
-    def of(cls, n_cells: int, clones: int | None) -> Self:
-        return cls(max(MIN_CLONE_CELLS, int(MIN_CLONE_SHARE * n_cells)), clones)
+def fit_shares(likelihood: np.ndarray, shares: np.ndarray, rounds: int) -> tuple[np.ndarray, float]:
+    """The clones' shares by expectation-maximisation from (cells, clones), and the log-likelihood."""
+    for _ in range(rounds):
+        shares = shares * ((1 / (likelihood @ shares)) @ likelihood) / len(likelihood) + 1e-9
+    return shares, float(np.log(likelihood @ shares).sum())
 
 
-def mixture(scores: np.ndarray) -> tuple[np.ndarray, float]:
-    """The posterior of (cells, clones) under fitted shares of the clones, and the log-likelihood."""
-    best = scores.max(1, keepdims=True)
-    likelihood, shares = np.exp(scores - best), np.full(scores.shape[1], 1 / scores.shape[1])
-    for _ in range(20):
-        posterior = likelihood * shares / (likelihood @ shares)[:, None]
-        shares = posterior.mean(0) + 1e-9
-    return posterior, float(logsumexp(scores, axis=1, b=shares).sum())
+def relative_likelihood(scores: np.ndarray) -> np.ndarray:
+    return np.exp((scores - scores.max(1, keepdims=True)).clip(-MAX_CELL_EVIDENCE))
 
 
-def differences(profiles: Profiles, variable: np.ndarray) -> np.ndarray:
-    """The number of events between every two profiles, and their share of the genome: (2, clones, clones).
+def posterior(scores: np.ndarray) -> np.ndarray:
+    """Of (cells, clones), under fitted shares of the clones."""
+    likelihood = relative_likelihood(scores)
+    joint = likelihood * fit_shares(likelihood, np.ones(scores.shape[1]), 20)[0]
+    return joint / joint.sum(1, keepdims=True)
 
-    Variable amplicons do not count, nor does a bin or two, such as a lymphocyte's rearranged receptor.
+
+def likelihood_gains(scores: np.ndarray) -> np.ndarray:
+    """How much the mixture's log-likelihood would fall without each clone."""
+    likelihood = relative_likelihood(scores)
+    shares, with_all = fit_shares(likelihood, np.ones(scores.shape[1]), 20)
+    without = (
+        fit_shares(np.delete(likelihood, k, 1), np.delete(shares, k), 4)[1] for k in range(len(shares))
+    )
+    return with_all - np.fromiter(without, float)
+
+
+def difference_costs(profiles: Profiles, levels: np.ndarray, variable: np.ndarray) -> np.ndarray:
+    """The cost of the events between every two clones, (clones, clones). It is 0 if there are none.
+
+    Variable amplicons do not count, nor does a bin or two.
     """
     segments = profiles.segments
-    apart = np.full((2, len(profiles), len(profiles)), np.inf)
+    is_free = ~(segments.opens_contig | segments.grid.follows_gap[segments.starts])
+    costs = np.full((len(profiles), len(profiles)), np.inf)
     for a, b in combinations(range(len(profiles)), 2):
-        difference = (profiles.states[a] - profiles.states[b]) * ~variable
+        is_clear = ~variable & (np.abs(levels[a] - levels[b]) > MIN_CHANGE)
+        difference = (profiles.states[a] - profiles.states[b]) * is_clear
         first = segments.runs(difference)
-        lengths = np.add.reduceat(segments.lengths, first)
-        lengths = lengths[(difference[first] != 0) & (lengths >= min_event_bins(segments.grid))]
-        apart[:, a, b] = apart[:, b, a] = len(lengths), lengths.sum() / len(segments.grid)
-    return apart
+        is_event = (difference[first] != 0) & (
+            np.add.reduceat(segments.lengths, first) >= min_event_bins(segments.grid)
+        )
+        free_ends = is_free[first].astype(int) + np.roll(is_free[first], -1)
+        costs[a, b] = costs[b, a] = (EVENT_COST + BREAKPOINT_COST * free_ends[is_event]).sum()
+    return costs
 
 
 def supported_clones(
-    scores: np.ndarray, departed: np.ndarray, profiles: Profiles, variable: np.ndarray, limits: Limits
+    scores: np.ndarray, profiles: Profiles, levels: np.ndarray, variable: np.ndarray, wanted: int | None
 ) -> np.ndarray:
-    """The clones that remain when the unsupported are removed one by one, the smallest first.
+    """The clones that remain of (cells, clones) when the unsupported are removed, the smallest first.
 
-    `scores`, and the share of the genome that private events cover in each, are (cells, clones).
+    A clone pays for the events that part it from its nearest, and then again or the `CLONE_COST`,
+    since the two likest cells of any clone share some events by chance.
+    Given the number `wanted`, removal stops there, unless clones are empty or alike.
     """
-    events, distance = differences(profiles, variable)
-    kept = np.arange(len(profiles))
+    costs, kept = difference_costs(profiles, levels, variable), np.arange(len(profiles))
     while len(kept) > 1:
-        posterior, likelihood = mixture(scores[:, kept])
-        best, pairs = kept[posterior.argmax(1)], np.ix_(kept, kept)
-        sizes = np.array([np.sum(best == clone) for clone in kept])
-        gain = np.array([likelihood - mixture(scores[:, kept[kept != clone]])[1] for clone in kept])
-        surplus = gain - CLONE_COST - EVENT_COST * events[pairs].min(1)
-        failing = (sizes == 0) | (events[pairs].min(1) == 0)
-        if not failing.any() and len(kept) > (limits.clones or 0):
-            scatter = np.array([np.median(departed[best == clone, clone]) for clone in kept])
-            blurred = distance[pairs] < MIN_SEPARATION * np.minimum.outer(scatter, scatter)
-            failing = (
-                (surplus < 0) | (sizes < limits.min_cells) | (blurred.any(axis=1) & (sizes < SMALL_CLONE))
-            )
-        if failing.any():
-            kept = np.delete(kept, np.where(failing, sizes, np.inf).argmin())
-        elif limits.clones and len(kept) > limits.clones:
-            kept = np.delete(kept, surplus.argmin())
-        else:
+        sizes = np.bincount(posterior(scores[:, kept]).argmax(1), minlength=len(kept))
+        nearest = costs[np.ix_(kept, kept)].min(1).clip(max=MAX_CELL_EVIDENCE)
+        if (is_void := (sizes == 0) | (nearest == 0)).any():
+            kept = np.delete(kept, np.where(is_void, sizes, np.inf).argmin())
+            continue
+        surplus = likelihood_gains(scores[:, kept]) - nearest - np.maximum(nearest, CLONE_COST)
+        is_weak = (surplus < 0) | (sizes < MIN_CLONE_CELLS)
+        if len(kept) <= (wanted or 0) or not (wanted or is_weak.any()):
             break
+        kept = np.delete(
+            kept, np.where(is_weak, sizes, np.inf).argmin() if is_weak.any() else surplus.argmin()
+        )
     return kept

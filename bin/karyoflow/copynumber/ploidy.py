@@ -9,14 +9,16 @@ from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY, Coverage, Sums, weighted_median
 from karyoflow.segment.paths import fit_levels
 
-SCALES = np.exp(np.arange(np.log(1.3), np.log(8), 0.004))  # copies at the profile's mean level
+SCALES = np.exp(np.arange(np.log(1.0), np.log(8), 0.004))  # copies at the profile's mean level
 MAX_STATE = 12  # higher states lie too close together to say anything about the scale
-RUN_PENALTY = 15.0  # log-likelihood per step when a clone's own runs are sought
+RUN_PENALTY = 8.0  # log-likelihood per step when a clone's own runs are sought
 MIN_RUN_BINS, MIN_RUN_BP = 4, 2_000_000  # shorter runs straddle breakpoints, or are waves
 
 USUAL_PLOIDY, PLOIDY_SPREAD = 2.3, 0.35  # log-normal prior: tumours lie between 1.6 and 5
 GIVEN_SPREAD = 0.12  # of a FACS ploidy, which is that of a sorted fraction
-MOSTLY_HAPLOID_COST = 4.0  # log odds against a genome whose commonest state is one copy
+MOSTLY_HAPLOID_COST = 3.0  # log odds against a genome whose commonest state is one copy
+DOUBLE_STEP_COST = 1.6  # One event in five changes two copies at once.
+MAX_EVEN_COST = 8.0  # Even states are never less likely than a haploid genome that has just doubled.
 STATE_COST = 1.0  # for each copy number in use, or a fine enough ladder would fit any noise
 RUN_COST = 0.18  # per uneven run and log of the scale, since some fall on a finer ladder by chance
 LONE_RUN_COST = 0.6  # one cell has no others to show that it is a mixture, or damaged
@@ -103,6 +105,9 @@ def find_scale(
         kin = np.rint(np.add.reduceat(kin * segments.lengths, first, axis=1)[:, long] / lengths)
         score += KINSHIP_GAIN * ((states[:, None] == kin) @ lengths).max(1) / lengths.sum()
     if np.isnan(given):
+        usual_state = weighted_median(states, lengths)[:, None]
+        has_single_step = (np.abs(states - usual_state) == 1).any(axis=1)
+        score -= ~has_single_step * min(DOUBLE_STEP_COST * off_level, MAX_EVEN_COST)
         score -= 0.5 * (np.log(SCALES / USUAL_PLOIDY) / PLOIDY_SPREAD) ** 2
     else:
         distance = np.abs(np.log(SCALES / given))

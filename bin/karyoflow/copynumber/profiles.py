@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from karyoflow.copynumber.artefacts import repeat_artefacts
 from karyoflow.copynumber.ploidy import DIPLOID, Scale, find_scale
 from karyoflow.copynumber.states import call_states
 from karyoflow.genome.segments import Segments
@@ -15,6 +16,7 @@ from karyoflow.segment import normal
 from karyoflow.segment.breakpoints import segment_groups
 from karyoflow.segment.paths import rate
 
+ARTEFACT_VARIANCE = 100  # An artefact may have any height.
 MIN_MIXTURE = 0.1  # copies
 MIXTURE_SD = 0.06  # a tumour clone's level is off by this much where only some of its cells have an event
 
@@ -29,6 +31,7 @@ class Profiles:
     evidence: Sums  # (clones, segments): quasi-Poisson counts, and those expected of one copy
     bias_variance: np.ndarray  # (clones, segments): what the other clones leave unknown of each one's bias
     bias: np.ndarray  # (bins,)
+    artefacts: np.ndarray  # (bins,) to be masked; their excess is part of `bias`
     prior: BiasPrior
     sex: str
 
@@ -73,10 +76,10 @@ class Profiles:
         )
 
 
-def measured_bias(counts: Sums, states: np.ndarray, per_copy: np.ndarray, flat: np.ndarray) -> Sums:
+def measured_bias(counts: Sums, states: np.ndarray, per_copy: np.ndarray, own_variance: np.ndarray) -> Sums:
     """What groups say together about each segment's bias, given their states and the ratio of one copy."""
     counts = counts.expecting(per_copy[:, None] * states).discounted(np.where(states > 0, 1, np.inf))
-    return counts.discounted(1 + np.where(flat, 0, MIXTURE_SD**2)[:, None] * counts.expected).total()
+    return counts.discounted(1 + own_variance * counts.expected).total()
 
 
 def call_clone(
@@ -89,7 +92,7 @@ def call_clone(
     base = relatives[(np.abs(relatives - counts.ratio / per_copy).clip(max=2) @ segments.lengths).argmin()]
     counts = counts.discounted(np.maximum(counts.ratio / mean, 1))
     for _ in range(2):
-        states = call_states(counts.expecting(per_copy), variance, base, segments.opens_contig)
+        states = call_states(counts.expecting(per_copy), variance, base, segments)
         per_copy = counts.expecting(rate(states)).total().ratio
     return states, base, per_copy
 
@@ -111,11 +114,14 @@ def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarr
 
     states, variances = np.zeros((len(order), len(segments)), int), np.zeros((len(order), len(segments)))
     per_copy, scales, unknown = np.zeros(len(order)), {}, prior.variance(lengths)
+    artefacts = np.zeros(len(segments), bool)
+    own_variance = np.array([bias.variance(lengths) for bias in own_bias])
+    unreliable = own_variance + np.where(flat, 0, MIXTURE_SD**2)[:, None]
     for rank, clone in enumerate(order):
         called = order[:rank]
-        known = measured_bias(counts[called], states[called], per_copy[called], flat[called])
+        known = measured_bias(counts[called], states[called], per_copy[called], unreliable[called])
         own = counts[clone].expecting(shrunken_ratio(known, unknown))
-        variances[clone] = 1 / (1 / unknown + known.observed) + own_bias[clone].variance(lengths)
+        variances[clone] = 1 / (1 / unknown + known.observed) + own_variance[clone]
         kin = states[[k for k in called if not flat[k]]]
         if flat[clone] and np.isnan(given_ploidy[clone]):
             scales[clone] = DIPLOID
@@ -127,14 +133,18 @@ def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarr
         states[clone], base, per_copy[clone] = call_clone(
             own, variances[clone], relatives, scales[clone], segments
         )
-        if clone == reference and len(order) > 1:
-            inborn = normal.inborn(states[clone], base, counts[clone], counts[order[1:]].total(), segments)
-            states[clone, inborn] = base[inborn]
-            unknown = np.where(inborn, 1, unknown)
+        if clone == reference:
+            artefacts = repeat_artefacts(
+                states[clone], base, counts[clone], counts[order[1:]].total(), segments
+            )
+            unknown = np.where(artefacts, ARTEFACT_VARIANCE, unknown)
+            states[clone, artefacts] = base[artefacts]
 
     evidence = pooled.expecting(per_copy[:, None].astype(np.float32))
-    broad = shrunken_ratio(measured_bias(counts, states, per_copy, flat), unknown)
+    broad = shrunken_ratio(measured_bias(counts, states, per_copy, unreliable), unknown)
     bias = bias_within(pooled, segments, prior) * segments.spread(broad)
     evidence = evidence.expecting(bias).merge(segments.starts)
     ordered_scales = [scales[clone] for clone in range(len(order))]
-    return Profiles(segments, states, ordered_scales, evidence, variances, bias, prior, sex).simplified()
+    return Profiles(
+        segments, states, ordered_scales, evidence, variances, bias, segments.spread(artefacts), prior, sex
+    ).simplified()

@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit
 
+from karyoflow.genome.segments import Segments
+from karyoflow.model.bias import misfit
 from karyoflow.model.coverage import Sums
 from karyoflow.segment.paths import rate
 
@@ -46,24 +48,21 @@ def _cheapest_states(
     return states
 
 
-def log_likelihood(segments: Sums, states: np.ndarray, bias_variance: np.ndarray) -> np.ndarray:
-    """Of quasi-Poisson counts at `states`, with a gamma-distributed bias in each segment integrated out.
-
-    `segments.expected` is per copy. Terms that do not depend on the states are dropped.
-    """
-    shape, mean = 1 / bias_variance, segments.expected * rate(states)
-    return segments.observed * np.log(rate(states)) - (segments.observed + shape) * np.log1p(mean / shape)
-
-
-def call_states(
-    segments: Sums, bias_variance: np.ndarray, base: np.ndarray, opens_contig: np.ndarray
-) -> np.ndarray:
-    """The states that best explain `segments` with the fewest breakpoints beyond those of `base`."""
-    measured = np.rint(segments.ratio).clip(max=np.iinfo(np.int16).max)
+def call_states(counts: Sums, bias_variance: np.ndarray, base: np.ndarray, segments: Segments) -> np.ndarray:
+    """The states that best explain `counts`, expected per copy, with the fewest breakpoints beyond `base`."""
+    measured = np.rint(counts.ratio).clip(max=np.iinfo(np.int16).max)
     offered = np.unique(np.r_[np.arange(ALWAYS_OFFERED), measured, base - 1, base, base + 1].clip(0)).astype(
         int
     )
-    cost = -log_likelihood(segments[:, None], offered.astype(float), bias_variance[:, None].astype(float))
-    ends = opens_contig.astype(int) + np.roll(opens_contig, -1)  # an event pays for these as for breakpoints
+    cost = state_misfit(counts[:, None], offered, bias_variance[:, None], segments.lengths[:, None])
+    # An event pays for a contig's end as for a breakpoint.
+    ends = segments.opens_contig.astype(int) + np.roll(segments.opens_contig, -1)
     cost += BREAKPOINT_COST * ends[:, None] * (offered != base[:, None])
-    return _cheapest_states(cost, offered, base.astype(int), opens_contig)
+    return _cheapest_states(cost, offered, base.astype(int), segments.opens_contig)
+
+
+def state_misfit(counts: Sums, states: np.ndarray, bias_variance: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """The `misfit` of counts expected per copy. Without DNA, any number up to the background fits."""
+    mean = counts.expected.astype(float) * rate(states)
+    observed = np.where(states == 0, np.maximum(counts.observed, mean), counts.observed)
+    return misfit(Sums(observed, mean), bias_variance.astype(float), bins)

@@ -25,11 +25,15 @@ def clone_names(n_clones: int) -> list[str]:
 
 
 def euploid_clones(profiles: Profiles) -> np.ndarray:
-    """Whether each clone is a multiple of the normal genome, but for focal events that every clone has."""
+    """Whether each clone is a multiple of the normal genome, but for focal events."""
     multiple = np.maximum(np.rint(profiles.ploidy / 2), 1)[:, None]
     differs = profiles.states != profiles.normal * multiple
-    everywhere = differs.all(axis=0) & (profiles.segments.lengths_bp <= FOCAL_BP)
-    return ~(differs & ~everywhere).any(axis=1)
+
+    def longest_bp(row: np.ndarray) -> int:
+        runs = profiles.segments.runs(row)
+        return np.add.reduceat(profiles.segments.lengths_bp * row, runs).max()
+
+    return np.array([longest_bp(row) <= FOCAL_BP for row in differs])
 
 
 def cell_table(calls: Calls) -> pd.DataFrame:
@@ -46,6 +50,7 @@ def cell_table(calls: Calls) -> pd.DataFrame:
         aneuploid[cell] = any(span_bp(event, grid) > FOCAL_BP for event in profile.events)
     for cell, scale in calls.own_scale.items():
         confidence[cell] = scale.confidence
+    confidence[calls.doublet] = 0  # Its ploidy is that of two nuclei.
     assigned = calls.clone >= 0
     return pd.DataFrame({
         "clone": pd.Categorical.from_codes(calls.clone, clone_names(len(profiles))),
@@ -119,10 +124,11 @@ def tree_and_event_tables(
             "clones": ",".join(below["clone"]),
             "cell": "",
             "cells": below["cells"].sum(),
+            "in_all_cells": len(below) == len(clones),
         }
         events += [finding.row(bins) | carriers for finding in found]
     for cell, profile in calls.cells.items():
-        carrier = {"branch": "", "clones": "", "cell": cell_names[cell], "cells": 1}
+        carrier = {"branch": "", "clones": "", "cell": cell_names[cell], "cells": 1, "in_all_cells": False}
         ploidy = profiles.ploidy[calls.clones.best[cell]]
         events += [finding.row(bins) | carrier for finding in findings(profile.events, ploidy, bins)]
 

@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit
 
+from karyoflow.copynumber.doubling import doubled_clones
 from karyoflow.copynumber.events import Event, intervals
-from karyoflow.copynumber.ploidy import MAX_UNDOUBLED
 from karyoflow.copynumber.profiles import Profiles
-from karyoflow.copynumber.states import BREAKPOINT_COST, log_likelihood
+from karyoflow.copynumber.states import BREAKPOINT_COST, state_misfit
 from karyoflow.model.coverage import weighted_median
 
 TIE_BREAK = 0.01  # of a breakpoint per copy changed: among equals, the fewest copies, and the latest
@@ -64,14 +64,15 @@ def place_between(node: Node, parent: Node, opens_contig: np.ndarray) -> None:
     node.states = offered[np.arange(len(offered)), path[::-1]].astype(int)
 
 
-def leaf(profiles: Profiles, clone: int) -> Node:
-    return Node(profiles.states[clone], bool(profiles.ploidy[clone] > MAX_UNDOUBLED), [clone])
+def leaves(profiles: Profiles) -> list[Node]:
+    doubled = doubled_clones(profiles).tolist()
+    return [Node(states, doubled[clone], [clone]) for clone, states in enumerate(profiles.states)]
 
 
 def build_tree(profiles: Profiles) -> Node:
     """Join the clones that share most, then infer their ancestors. The root is the normal genome."""
     root = Node(profiles.normal, False, list(range(len(profiles))))
-    nodes = [leaf(profiles, clone) for clone in range(len(profiles))]
+    nodes = leaves(profiles)
     while len(nodes) > 1:
         a, b = max(combinations(nodes, 2), key=lambda pair: shared_steps(pair[0], pair[1], profiles))
         ancestor = Node(a.states, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b])
@@ -104,15 +105,23 @@ def branch_events(parent: Node, node: Node, profiles: Profiles) -> list[Event]:
     change = np.where((node.states == 0) & (change < 0), deepest, change)  # one deletion, whatever it took
     edges = np.r_[profiles.segments.starts, len(profiles.segments.grid)]
     events = []
-    for first, last, step in intervals(change, profiles.segments.opens_contig, profiles.segments.lengths):
+    found = intervals(change, profiles.segments.opens_contig, profiles.segments.lengths)
+    for first, last, step in found:
         below = np.s_[node.clones, first:last]
         counts, states, variance = (
             profiles.evidence[below],
             profiles.states[below],
             profiles.bias_variance[below],
         )
-        odds = log_likelihood(counts, states, variance) - log_likelihood(counts, states - step, variance)
-        copy_number = int(weighted_median(node.states[first:last], profiles.segments.lengths[first:last]))
+        lengths = profiles.segments.lengths[first:last]
+        odds = state_misfit(counts, (states - step).clip(0), variance, lengths) - state_misfit(
+            counts, states, variance, lengths
+        )
+        after = node.states.copy()
+        for inner_first, inner_last, inner_step in found:
+            if first <= inner_first and inner_last <= last and inner_last - inner_first < last - first:
+                after[inner_first:inner_last] -= inner_step
+        copy_number = max(int(weighted_median(after[first:last], lengths)), 0)
         events.append(
             Event(
                 edges[first], edges[last], step, copy_number, float(expit(odds.sum() - 2 * BREAKPOINT_COST))

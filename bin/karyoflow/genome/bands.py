@@ -9,6 +9,7 @@ import numpy as np
 from karyoflow.genome.assemblies import load_assembly
 from karyoflow.genome.contigs import bare
 
+DARKNESS = {"gneg": 0, "gpos25": 0.25, "gpos50": 0.5, "gpos75": 0.75}  # Any other stain is dark.
 BAND = r"[pq](?:\d+(?:\.\d+)?)?"
 BAND_RANGE = re.compile(
     rf"(?P<contig>\w+?)(?P<first>{BAND})(?:-(?P=contig)?(?P<last>{BAND}))?", re.IGNORECASE
@@ -23,11 +24,16 @@ class Bands:
     names: np.ndarray  # such as p12.1
     start: np.ndarray
     end: np.ndarray
+    darkness: np.ndarray  # under Giemsa, from 0 to 1
     is_acrocentric: bool  # Its short arm is all repeats.
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        """The band that holds each position."""
+        return self.end.searchsorted(positions).clip(max=len(self.end) - 1)
 
     def name(self, start: int, end: int) -> str:
         """Such as `12p12.1` or `8p12-q11.21`."""
-        first, last = self.names[self.end.searchsorted([start, end]).clip(max=len(self.end) - 1)]
+        first, last = self.names[self.at(np.array([start, end]))]
         return f"{self.chromosome}{first}" if first == last else f"{self.chromosome}{first}-{last}"
 
     def span(self, band: str) -> tuple[int, int] | None:
@@ -48,6 +54,7 @@ def cytobands(assembly: str) -> dict[str, Bands]:
             bands["band"].to_numpy(str),
             bands["start"].to_numpy() + 1,
             bands["end"].to_numpy(),
+            bands["stain"].map(DARKNESS).fillna(1).to_numpy(float),
             is_acrocentric=bool((bands["stain"] == "stalk").any()),
         )
         for contig, bands in table.dropna().groupby("chrom")

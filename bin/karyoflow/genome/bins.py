@@ -17,6 +17,7 @@ from karyoflow.genome.sex import SHARED_ROLES, SINGLE_SEX_ROLES, SexContigs, ass
 if TYPE_CHECKING:
     import pandas as pd  # Planning and counting start sooner without it.
 
+GAP_BP = 1_000_000  # The unmappable core of a centromere is longer.
 MAX_BINS = 4_000_000  # A human genome at 1 kb has 3.1 million.
 
 
@@ -110,6 +111,11 @@ class Bins:
         return self.end - self.start + 1
 
     @cached_property
+    def relative_width(self) -> np.ndarray:
+        """The bases that were counted in each bin, over those of a usual bin."""
+        return (self.width - self.missing) / np.median(self.width)
+
+    @cached_property
     def size(self) -> int:
         """The width of a tiling's whole bins."""
         return int(self.width.max())
@@ -165,6 +171,13 @@ class Bins:
             stop[here] = bins.start + self.start[bins].searchsorted(regions["end"][here], "right")
         return first, stop
 
+    def within(self, regions: "pd.DataFrame") -> np.ndarray:
+        """Whether each bin overlaps any row of `chr`, `start` and `end`."""
+        inside = np.zeros(len(self), bool)
+        for first, stop in zip(*self.overlapping(regions), strict=True):
+            inside[first:stop] = True
+        return inside
+
     def on_sex_contigs(self, roles: str) -> np.ndarray:
         contigs = {contig for role in roles for contig in self.sex_contigs.get(role, [])}
         return np.array([name in contigs for name in self.rows])[self.contig]
@@ -190,6 +203,12 @@ class Bins:
         """Whether each bin is the first of its contig."""
         return np.diff(self.contig, prepend=-1) != 0
 
+    @cached_property
+    def follows_gap(self) -> np.ndarray:
+        """Whether a long stretch without bins, such as a centromere, lies before each bin."""
+        previous_end = np.where(self.opens_contig, 0, np.roll(self.end, 1))
+        return self.start - previous_end > GAP_BP
+
     def bins_in(self, span_bp: float) -> int:
         """The number of bins, at least one, that covers about `span_bp`."""
         return max(1, round(span_bp / self.bin_bp))
@@ -204,7 +223,7 @@ class Bins:
         lengths = self.lengths(starts)
         pieces = np.maximum(1, np.rint(lengths / width).astype(int))
         part = np.repeat(np.arange(len(starts)), pieces)
-        rank = np.arange(len(part)) - np.searchsorted(part, part)
+        rank = np.arange(len(part)) - (pieces.cumsum() - pieces)[part]
         return starts[part] + rank * lengths[part] // pieces[part]
 
     def runs(self, values: np.ndarray) -> np.ndarray:

@@ -6,14 +6,13 @@ import numpy as np
 
 from karyoflow.errors import InputError
 from karyoflow.genome.assemblies import assembly_name, load_assembly
-from karyoflow.genome.bins import Bins
+from karyoflow.genome.bins import GAP_BP, Bins
 from karyoflow.genome.contigs import chosen_contigs, primary_contigs
 from karyoflow.genome.recognition import builds_differ, other_length, recognise_extents, recognise_lengths
 from karyoflow.genome.sex import NO_SEX_CONTIGS, assumed_sex_contigs, named_sex_contigs
 from karyoflow.options import READS_BIN_SIZE, Options
 from karyoflow.store.bins import read_bins
 
-MIN_GAP_BP = 1_000_000  # The unmappable core of a centromere is longer.
 EMPTY_SHARE = 0.1  # A bin with less of the usual depth belongs to a gap.
 
 
@@ -86,7 +85,7 @@ def longest_gaps(bins: Bins, pooled: np.ndarray) -> dict[str, int]:
     is_covered, middles = pooled > EMPTY_SHARE * np.median(pooled), {}
     for name, rows in bins.rows.items():
         opens, closes = bins.end[rows][is_covered[rows]][:-1], bins.start[rows][is_covered[rows]][1:]
-        if (closes - opens).max(initial=0) > MIN_GAP_BP:
+        if (closes - opens).max(initial=0) > GAP_BP:
             middles[name] = int((opens + closes)[(closes - opens).argmax()] // 2)
     return middles
 

@@ -4,43 +4,52 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import huber, xlogy
 
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import Segments
 from karyoflow.model import noise
 from karyoflow.model.coverage import TINY, Coverage, Sums
 
-WAVE_BP = 2_000_000  # waves follow chromatin domains, and fade beyond this
-WAVE_MARGIN = 2  # neighbouring windows share part of a wave, so their steps understate its height and reach
-GC_WAVE_BP, GC_WAVE_MARGIN = 20_000_000, 3  # uncorrected GC bias runs along whole bands
-MIN_SD = 0.01  # no stretch of the genome is known better without cells that measure it
+WAVE_BP = 2_000_000  # Waves follow chromatin domains. Copy number changes too often to measure longer ones.
+WAVE_MARGIN = 2  # Neighbouring windows share part of a wave, so their steps understate its height and reach.
+GC_WAVE_BP, GC_WAVE_MARGIN = 20_000_000, 3  # Uncorrected GC bias runs along whole bands.
+MIN_SD = 0.01  # No stretch of the genome is known better without cells that measure it.
+MAX_BIAS = 2  # A bin that is off by a larger factor has another copy number.
+HUBER = 1.5  # Beyond this many standard deviations, the tail of a bin's bias falls off exponentially.
 
 
 def step_variance(counts: Sums, grid: Bins, width: int) -> float:
-    """The relative variance of (bins,) between neighbouring windows of `width` bins, less counting noise."""
-    starts = grid.windows(width)
-    windows = counts.merge(starts)
-    steps = noise.log_steps(windows, grid.opens_contig[starts])
-    total = np.median(steps**2) / noise.CHI2_MEDIAN / 2 if steps.size else 0
-    return float(max(total - 1 / max(np.median(windows.observed), 1), 0))
+    """Half the relative variance of the step between windows of `width` bins, less counting noise."""
+    windows, opens_contig = counts, grid.opens_contig
+    if width > 1:
+        starts = grid.windows(width)
+        windows, opens_contig = counts.merge(starts), opens_contig[starts]
+    dispersion = noise.window_dispersion(windows[None], opens_contig).item()
+    return max(dispersion - 1, 0) / max(float(np.median(windows.observed)), 1)
 
 
 @dataclass(frozen=True)
 class BiasPrior:
-    """The relative variance of a bias: a part of each bin's own, and a part that comes in waves."""
+    """The relative variance of the mean bias over stretches of the genome, by their length."""
 
-    per_bin: float
-    wave: float
-    wave_bins: int
+    widths: np.ndarray  # (scales,) in bins, doubling from 1
+    variances: np.ndarray  # (scales,)
+    reach: int  # The longest waves stay as high over this many bins.
 
     @classmethod
     def measure(cls, counts: Sums, grid: Bins, gc_corrected: bool = True) -> Self:
-        """From quasi-Poisson counts, (bins,)."""
-        width = grid.bins_in(WAVE_BP)
-        per_bin, per_window = step_variance(counts, grid, 1), step_variance(counts, grid, width)
-        if gc_corrected:
-            return cls(per_bin, WAVE_MARGIN * max(per_window - per_bin / width, 0), WAVE_MARGIN * width)
-        return cls(per_bin, GC_WAVE_MARGIN * per_window, grid.bins_in(GC_WAVE_BP))
+        """From quasi-Poisson counts, (bins,).
+
+        As in a Haar transform, the variance at a width is that at twice the width plus that between halves.
+        """
+        widths = 2 ** np.arange(round(np.log2(grid.bins_in(WAVE_BP))) + 1)
+        steps = np.array([step_variance(counts, grid, width) for width in widths])
+        uncorrelated = steps[0] / widths[-1]
+        margin = WAVE_MARGIN if gc_corrected else GC_WAVE_MARGIN
+        longest = uncorrelated + margin * max(steps[-1] - uncorrelated * gc_corrected, 0)
+        variances = longest + np.r_[np.cumsum(steps[-2::-1] / 2)[::-1], 0][-len(widths) :]
+        return cls(widths, variances, WAVE_MARGIN * widths[-1] if gc_corrected else grid.bins_in(GC_WAVE_BP))
 
     @classmethod
     def of_each(cls, groups: Sums, grid: Bins) -> list[Self]:
@@ -50,7 +59,22 @@ class BiasPrior:
 
     def variance(self, bins: np.ndarray | int) -> np.ndarray:
         """Of the mean bias over stretches of so many bins."""
-        return self.per_bin / bins + self.wave * np.minimum(1, self.wave_bins / bins) + MIN_SD**2
+        measured = np.exp(np.interp(np.log(bins), np.log(self.widths), np.log(self.variances + TINY)))
+        return measured * np.minimum(1, self.reach / bins) + MIN_SD**2
+
+
+def misfit(counts: Sums, variance: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """Minus the log-likelihood ratio of quasi-Poisson counts over so many bins, under a bias of `variance`.
+
+    Near the expectation it is that of a negative binomial. Further out it follows Huber's loss, from the
+    point at which bias with exponential tails in every bin is the likelier cause.
+    """
+    shape, observed, mean = 1 / variance, counts.observed, counts.expected + TINY
+    half_deviance = xlogy(observed, observed / mean) - (observed + shape) * np.log(
+        (observed + shape) / (mean + shape)
+    )
+    score = np.sqrt(2 * half_deviance.clip(0))
+    return huber(HUBER * np.sqrt(bins * (1 + shape / mean)), score)
 
 
 def shrunken_ratio(sums: Sums, variance: np.ndarray | float) -> np.ndarray:

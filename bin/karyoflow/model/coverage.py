@@ -11,6 +11,9 @@ from karyoflow.genome.bins import Bins
 from karyoflow.model.expectation import GC_GRID, Expectation
 
 TINY = 1e-9
+# A cell has a pile-up where it exceeds what its group predicts by this factor and this many fragments.
+PILE_UP_FOLD, PILE_UP_FRAGMENTS = 4, 12
+MIN_OTHER_CELLS = 2  # It takes two cells to outvote one.
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,26 @@ def _add_by_label(counts: np.ndarray, labels: np.ndarray, totals: np.ndarray) ->
         totals[cell, label] += run
 
 
+@njit(cache=True, nogil=True)
+def _add_by_group(
+    counts: np.ndarray,
+    groups: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    highest: np.ndarray,
+    deepest: np.ndarray,
+) -> None:
+    """Fill each group's weighted totals, its highest count in each bin, and the cell that has it."""
+    for cell in range(len(counts)):
+        if groups[cell] >= 0:
+            row, weight, number = counts[cell], weights[cell], np.int32(cell)
+            total, high, owner = totals[groups[cell]], highest[groups[cell]], deepest[groups[cell]]
+            for index in range(len(row)):
+                total[index] += np.float32(row[index]) * weight
+                owner[index] = number if row[index] > high[index] else owner[index]
+                high[index] = max(row[index], high[index])
+
+
 def sum_by_label(counts: np.ndarray, labels: np.ndarray, n_labels: int) -> np.ndarray:
     """(cells, bins) to (cells, labels). Bins labelled -1 are left out."""
     totals = np.zeros((len(counts), n_labels + 1), np.float32)
@@ -97,14 +120,14 @@ class Coverage:
 
     def reweighted(self, bias: np.ndarray) -> Self:
         """The same counts, with each bin's expectation multiplied by `bias`."""
-        weight = (self.expectation.weight * bias).astype(np.float32)
         hidden = None if self.hidden is None else sparse.csr_array(self.hidden * bias)
-        return replace(self, expectation=replace(self.expectation, weight=weight), hidden=hidden)
+        return replace(self, expectation=self.expectation.reweighted(bias), hidden=hidden)
 
-    def exposure(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
-        """The weight of the bins with each label, by GC stratum: (labels, strata)."""
-        weighted = membership(self.expectation.stratum.astype(int), len(GC_GRID)) * self.expectation.weight
-        return (membership(labels, n_labels) @ weighted.T).toarray()
+    def exposure(self, labels: np.ndarray, n_labels: int, weight: np.ndarray) -> np.ndarray:
+        """The `weight` of the bins with each label, by GC stratum: (labels, strata)."""
+        places = (labels + 1) * len(GC_GRID) + self.expectation.stratum
+        totals = np.bincount(places, weight, (n_labels + 1) * len(GC_GRID))
+        return totals.reshape(-1, len(GC_GRID))[1:].astype(np.float32)
 
     def observed_by_label(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
         """Each cell's fragments in the bins with each label: (cells, labels)."""
@@ -112,9 +135,11 @@ class Coverage:
 
     def expected_by_label(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
         """Each cell's expected fragments in the bins with each label: (cells, labels)."""
-        exposure = self.exposure(labels, n_labels)
-        used = exposure.any(axis=0)
-        expected = self.expectation.curve[:, used] @ exposure[:, used].T
+        expected = np.empty((len(self), n_labels), np.float32)
+        for cells, weight in self.expectation.libraries():
+            exposure = self.exposure(labels, n_labels, weight)
+            used = exposure.any(axis=0)
+            expected[cells] = self.expectation.curve[cells][:, used] @ exposure[:, used].T
         if self.hidden is not None:
             expected -= (self.hidden @ membership(labels, n_labels).T).toarray()
         return expected.clip(0)
@@ -127,13 +152,29 @@ class Coverage:
         return self.by_label(self.grid.labels(starts), len(starts))
 
     def by_group(self, groups: np.ndarray, weights: np.ndarray | None = None) -> Sums:
-        """Each group of cells over each bin: (groups, bins). Cells of group -1 are left out."""
-        weights = np.ones(len(self), np.float32) if weights is None else weights
+        """The pseudobulk of each group of cells: (groups, bins). Cells of group -1 are left out.
+
+        Where one cell has a pile-up that the others of its group lack, it is left out of that bin.
+        """
+        weights = np.ones(len(self), np.float32) if weights is None else weights.astype(np.float32)
         adder = sparse.csr_array(membership(groups, groups.max() + 1) * weights)
-        observed = np.zeros((adder.shape[0], len(self.grid)), np.float32)
-        for cell in np.flatnonzero(groups >= 0):
-            observed[groups[cell]] += self.counts[cell] * weights[cell]
-        expected = replace(self.expectation, curve=adder @ self.expectation.curve).dense()
+        shape, expectation = (adder.shape[0], len(self.grid)), self.expectation
+        expected = np.zeros(shape, np.float32)
+        for cells, weight in expectation.libraries():
+            expected += (adder @ (expectation.curve * cells[:, None])).take(expectation.stratum, 1) * weight
         if self.hidden is not None:
             expected -= (adder @ self.hidden).toarray()
-        return Sums(observed, np.maximum(expected, 0))
+
+        observed, highest = np.zeros(shape, np.float32), np.zeros(shape, self.counts.dtype)
+        deepest = np.zeros(shape, np.int32)
+        _add_by_group(self.counts, groups.astype(np.int64), weights, observed, highest, deepest)
+        has_others = np.bincount(groups[groups >= 0]) > MIN_OTHER_CELLS
+        group, bins = np.nonzero((highest > PILE_UP_FRAGMENTS) & has_others[:, None])
+        cells = deepest[group, bins]
+        own = Sums(highest[group, bins] * weights[cells], expectation.at(cells, bins) * weights[cells])
+        others = Sums(observed[group, bins] - own.observed, expected[group, bins] - own.expected)
+        predicted = own.expected * np.maximum(others.ratio, 1)
+        piled = own.observed > PILE_UP_FOLD * predicted + PILE_UP_FRAGMENTS * weights[cells]
+        observed[group[piled], bins[piled]] = others.observed[piled]
+        expected[group[piled], bins[piled]] = others.expected[piled]
+        return Sums(observed.clip(0), expected.clip(0))

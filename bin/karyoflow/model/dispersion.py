@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from karyoflow.model import noise
-from karyoflow.model.bias import WAVE_MARGIN, without_shared_bias
+from karyoflow.model.bias import WAVE_MARGIN
 from karyoflow.model.coverage import Coverage
 
 WAVE_BP = 4_000_000  # A cell's own waves are as strong at this scale as at any.
@@ -17,11 +17,11 @@ class Dispersions(NamedTuple):
     broad: np.ndarray  # (cells,) over megabases, against which a cell's own events are judged
 
 
-def cell_dispersions(coverage: Coverage, reference: np.ndarray) -> Dispersions:
-    """`reference` marks the cells that show the sample's shared bias."""
-    bins, unbiased = coverage.grid, without_shared_bias(coverage, reference)
-    fine = np.maximum(noise.bin_dispersion(unbiased), 1)
+def cell_dispersions(unbiased: Coverage) -> Dispersions:
+    """From counts whose expectation holds all the bias that cells share."""
+    bins, fine = unbiased.grid, noise.bin_dispersion(unbiased)
     starts = bins.windows(max(1, min(bins.bins_in(WAVE_BP), len(bins) // MIN_WINDOWS)))
     per_window = noise.window_dispersion(unbiased.by_window(starts), bins.opens_contig[starts])
-    broad = fine + WAVE_MARGIN * (per_window - fine).clip(0)
+    counting = np.maximum(fine, 1)
+    broad = counting + WAVE_MARGIN * (per_window - counting).clip(0)
     return Dispersions(fine.astype(np.float32), broad.astype(np.float32))

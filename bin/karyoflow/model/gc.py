@@ -58,7 +58,7 @@ def local_curves(coverage: Coverage, trusted: np.ndarray) -> np.ndarray:
     window = np.where(trusted, grid.labels(starts), -1)
     in_window = coverage.observed_by_label(window, len(starts))
     in_stratum = observed_by_stratum(coverage, trusted)
-    exposure = coverage.exposure(window, len(starts)).astype(float)
+    exposure = coverage.exposure(window, len(starts), coverage.expectation.weight.mean(0)).astype(float)
     level = np.ones_like(in_window)
     for _ in range(ROUNDS):
         curves = fit_curves(in_stratum, level @ exposure + TINY * exposure.sum(0))

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from karyoflow.errors import KaryoflowError
+from karyoflow.errors import InputError, KaryoflowError
 from karyoflow.genome.bins import Bins
 from karyoflow.model.coverage import Coverage
-from karyoflow.model.expectation import Expectation
+from karyoflow.model.dispersion import Dispersions
+from karyoflow.model.expectation import Expectation, gc_strata
 from karyoflow.store.parts import Parts
+from karyoflow.store.schema import TOO_FEW
 
 
 def passing_cells(sample: Parts) -> np.ndarray:
@@ -24,14 +26,26 @@ def passing_cells(sample: Parts) -> np.ndarray:
 
 def deep_cells(sample: Parts) -> np.ndarray:
     """Whether each cell has enough fragments to be compared with others, whatever else is wrong with it."""
-    return sample.obs["fragments"].to_numpy() >= sample.uns["qc_thresholds"]["fragments"]
+    return (sample.obs["qc_reason"] != TOO_FEW).to_numpy(bool)
 
 
 def load_coverage(sample: Parts, cells: np.ndarray) -> Coverage:
     """The counts of the chosen cells on the bins that are not masked."""
-    readable = ~sample.var["masked"].to_numpy(bool)
-    expectation = Expectation.stored(sample.var, sample.obsm).subset(cells, readable)
-    return Coverage(sample.counts(cells, readable), expectation, Bins.of(sample.var[readable], sample.uns))
+    if "library_bias" not in sample.varm:
+        raise InputError(
+            f"{sample.uns['sample']} was assembled by an earlier release, which stored no noise model. "
+            "Give its result file to `karyoflow run --input`."
+        )
+    var, readable = sample.var, ~sample.var["masked"].to_numpy(bool)
+    weight = var["weight"].to_numpy(np.float32) * sample.varm["library_bias"].T
+    strata, library = gc_strata(var["gc"].to_numpy()), sample.obs["qc_batch"].to_numpy()
+    expectation = Expectation(sample.obsm["gc_curve"], strata, weight, library).subset(cells, readable)
+    return Coverage(sample.counts(cells, readable), expectation, Bins.of(var[readable], sample.uns))
+
+
+def load_dispersions(sample: Parts, cells: np.ndarray) -> Dispersions:
+    fine, broad = sample.obs[["dispersion", "broad_dispersion"]].to_numpy(np.float32)[cells].T
+    return Dispersions(np.maximum(fine, 1), broad)
 
 
 def scatter(values: np.ndarray, chosen: np.ndarray, missing: float = np.nan) -> np.ndarray:

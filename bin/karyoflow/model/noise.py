@@ -14,6 +14,11 @@ def neighbours(opens_contig: np.ndarray) -> np.ndarray:
     return np.flatnonzero(~opens_contig[1:])
 
 
+def sampled_neighbours(opens_contig: np.ndarray) -> np.ndarray:
+    left = neighbours(opens_contig)
+    return left[:: len(left) // MAX_PAIRS + 1]
+
+
 def contrasts(left: Sums, right: Sums) -> np.ndarray:
     """Standard scores of the split of each pair's fragments, whatever its level. NaN where it has none."""
     variance = left.expected * right.expected * (left.observed + right.observed)
@@ -34,14 +39,13 @@ def typical_square(scores: np.ndarray) -> np.ndarray:
 
 def window_dispersion(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
     """Variance over mean of each row's counts at the scale of its windows."""
-    left = neighbours(opens_contig)
+    left = sampled_neighbours(opens_contig)
     return typical_square(contrasts(windows[:, left], windows[:, left + 1]))
 
 
 def bin_dispersion(coverage: Coverage) -> np.ndarray:
     """Variance over mean of each cell's counts in single bins: 1 for Poisson, 2 if both mates count."""
-    left = neighbours(coverage.grid.opens_contig)
-    left = left[:: len(left) // MAX_PAIRS + 1]
+    left = sampled_neighbours(coverage.grid.opens_contig)
     sides = (
         Sums(coverage.counts[:, bins].astype(np.float32), coverage.expectation.subset(bins=bins).dense())
         for bins in (left, left + 1)

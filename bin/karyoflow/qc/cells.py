@@ -1,6 +1,7 @@
-"""Which libraries failed and which cells were replicating, judged by the sample's own depth and noise."""
+"""Which cells failed and which were replicating, judged by the depth and noise of their own library."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,32 +10,34 @@ from karyoflow.genome.bins import Bins
 from karyoflow.model import noise
 from karyoflow.model.bias import without_shared_bias
 from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.model.dispersion import cell_dispersions
+from karyoflow.qc.depth import depth_threshold
+from karyoflow.qc.replication import replication_timing
+from karyoflow.segment.libraries import library_bias
 from karyoflow.store.schema import NOISY, REPLICATING, TOO_FEW
 
-MIN_DEPTH_SHARE = 0.1  # of a typical cell; good libraries of one run span about tenfold
-MIN_FRAGMENTS_PER_MB = 5  # below this not even the loss of a chromosome arm is certain
-MIN_FRAGMENTS = 100
-
-ROUGHNESS_BP = 1_000_000  # the size of replication domains, and of the waves of uneven amplification
-ROUGHNESS_RANGE = (0.08, 0.3)  # less never hides one copy; more always does
-ROUGHNESS_FACTOR = 3  # times the roughness of the sample's better cells
-DISPERSION_FACTOR, DISPERSION_SPREADS = 1.8, 5  # a cell within either is thinner in evidence, not wrong
-MAX_REPLICATION_ROUGHNESS = 0.45  # a mix of single and doubled DNA varies by 35% at most, plus noise
-MIN_TIMING_CORRELATION = 0.25
-STANDARD_ERRORS = 3
-VARIANCE_ERROR = 2.5  # over the root of the number of windows: the relative error of their variance
+ROUGHNESS_BP = 1_000_000  # Replication domains, and the waves of uneven amplification, are about this long.
+ROUGHNESS_FACTOR = 3  # A cell fails at this multiple of the roughness of its library's better cells.
+# Less roughness never hides one copy, and more hides it even on a whole arm.
+ROUGHNESS_RANGE = (0.08, 0.6)
+# A dispersion within this factor, or this many spreads, of the usual one only thins a cell's evidence.
+DISPERSION_FACTOR, DISPERSION_SPREADS = 1.8, 5
+REPLICATION_ROUGHNESS = 0.45  # A mix of single and doubled DNA adds 35% at most, and this allows for noise.
+STANDARD_ERRORS = 3  # A cell fails only if chance cannot explain its roughness.
+VARIANCE_ERROR = 2.5  # A variance from n windows has a relative error of this over the root of n.
 
 
 @dataclass(frozen=True)
 class CellQuality:
     metrics: pd.DataFrame  # one row per cell
-    thresholds: dict[str, float]
+    library_bias: np.ndarray  # (libraries, bins)
 
 
-def depth_threshold(fragments: np.ndarray, genome_bp: float) -> float:
-    """The fewest fragments that a cell may have. Empty wells do not lower it, however many there are."""
-    typical = np.median(fragments[fragments >= 0.05 * np.quantile(fragments, 0.95)])
-    return float(max(MIN_DEPTH_SHARE * typical, MIN_FRAGMENTS_PER_MB * genome_bp / 1e6, MIN_FRAGMENTS))
+def by_library(
+    statistic: Callable[[np.ndarray], float], values: np.ndarray, library: np.ndarray, judged: np.ndarray
+) -> np.ndarray:
+    """For each cell, a statistic of the `judged` cells of its library."""
+    return np.array([statistic(values[judged & (library == k)]) for k in range(library.max() + 1)])[library]
 
 
 def excess_variance(windows: Sums, opens_contig: np.ndarray, counting: np.ndarray) -> np.ndarray:
@@ -44,69 +47,67 @@ def excess_variance(windows: Sums, opens_contig: np.ndarray, counting: np.ndarra
     return np.array([excess, error]) / (windows.expected.mean(1) + TINY)
 
 
-def counting_dispersion(dispersion: np.ndarray, judged: np.ndarray, grid: Bins) -> np.ndarray:
+def counting_dispersion(
+    dispersion: np.ndarray, library: np.ndarray, judged: np.ndarray, bins: Bins
+) -> np.ndarray:
     """The dispersion in single bins that each cell is excused: its own, unless that stands out.
 
-    In large bins a cell's own dispersion holds its waves too, and the sample's usual one is taken.
+    In large bins a cell's own dispersion holds its waves too, and the library's usual one is taken.
     """
-    usual = np.median(dispersion[judged])
-    spread = np.median(np.abs(np.log(dispersion[judged] / usual))) / noise.CHI2_MEDIAN**0.5
-    speckled = np.log(dispersion / usual) > max(np.log(DISPERSION_FACTOR), DISPERSION_SPREADS * spread)
-    return np.where(speckled | (grid.bin_bp > ROUGHNESS_BP / 5), usual, dispersion)
+    usual = by_library(np.median, dispersion, library, judged)
+    departure = np.log(dispersion / usual)
+    spread = by_library(np.median, np.abs(departure), library, judged) / noise.CHI2_MEDIAN**0.5
+    stands_out = departure > np.maximum(np.log(DISPERSION_FACTOR), DISPERSION_SPREADS * spread)
+    return np.where(stands_out | (bins.bin_bp > ROUGHNESS_BP / 5), usual, dispersion)
 
 
-def timing_correlation(steps: np.ndarray, rough: np.ndarray, gc_steps: np.ndarray) -> np.ndarray:
-    """How well each cell's ups and downs follow replication timing.
-
-    Replicating cells resemble each other, since all copy the same regions first, and those regions are
-    rich in GC. Failed libraries resemble nothing.
-    """
-    bound = STANDARD_ERRORS * np.abs(steps).sum(1, keepdims=True) / max(steps.shape[1], 1)
-    steps = steps.clip(-bound, bound)  # breakpoints are not timing
-    unit = steps / (np.linalg.norm(steps, axis=1, keepdims=True) + TINY)
-    others = unit[rough].sum(0) - unit * rough[:, None]
-    return np.maximum(noise.row_correlation(unit, others), noise.row_correlation(unit, gc_steps))
-
-
-def judge_cells(coverage: Coverage, gc: np.ndarray) -> CellQuality:
-    """Measure every cell and give the reason why it fails, if it does. `gc` is per bin."""
-    grid = coverage.grid
-    fragments = coverage.counts.sum(1, dtype=np.int64)
-    min_fragments = depth_threshold(fragments, len(grid) * grid.bin_bp)
+def judge_cells(coverage: Coverage) -> CellQuality:
+    """Measure every cell and give the reason why it fails, if it does."""
+    bins, library = coverage.grid, coverage.expectation.library
+    fragments, everyone = coverage.counts.sum(1, dtype=np.int64), np.ones(len(coverage), bool)
+    min_fragments = by_library(
+        lambda x: depth_threshold(x, len(bins) * bins.bin_bp), fragments, library, everyone
+    )
     deep = fragments >= min_fragments
-    judged = deep if deep.any() else ~deep
+    judged = deep | (by_library(np.sum, deep, library, everyone) == 0)
 
-    starts = grid.windows(grid.bins_in(ROUGHNESS_BP))
-    opens_contig = grid.opens_contig[starts]
-    windows = coverage.by_window(starts)
+    # The smoother half of each library shows the bias that its cells share.
+    starts = bins.windows(bins.bins_in(ROUGHNESS_BP))
+    opens_contig, windows = bins.opens_contig[starts], coverage.by_window(starts)
     excess, _ = excess_variance(windows, opens_contig, np.ones(len(coverage)))
-    smoother_half = judged & (excess <= np.median(excess[judged]))
-    coverage = without_shared_bias(coverage, smoother_half)
-    windows = Sums(windows.observed, coverage.expected_by_label(grid.labels(starts), len(starts)))
+    smoother = judged & (excess <= by_library(np.median, excess, library, judged))
+    bias = library_bias(coverage, smoother)
+    unbiased = without_shared_bias(coverage.reweighted(bias), smoother)
+    windows = replace(windows, expected=unbiased.expected_by_label(bins.labels(starts), len(starts)))
 
-    dispersion = noise.bin_dispersion(coverage)
-    excess, error = excess_variance(windows, opens_contig, counting_dispersion(dispersion, judged, grid))
-    roughness = np.sqrt(excess.clip(0))
-    max_roughness = np.clip(ROUGHNESS_FACTOR * np.quantile(roughness[judged], 0.25), *ROUGHNESS_RANGE)
-    at_least = np.sqrt((excess - STANDARD_ERRORS * error).clip(0))
+    dispersions = cell_dispersions(unbiased)
+    counting = counting_dispersion(dispersions.fine, library, judged, bins)
+    excess, error = excess_variance(windows, opens_contig, counting)
+    roughness, at_least = np.sqrt(excess.clip(0)), np.sqrt((excess - STANDARD_ERRORS * error).clip(0))
+    usual = by_library(lambda x: np.quantile(x, 0.25), roughness, library, judged)
+    max_roughness = np.clip(ROUGHNESS_FACTOR * usual, *ROUGHNESS_RANGE)
     rough = deep & (at_least > max_roughness)
 
-    plausible = deep & (at_least > max_roughness / 2) & (roughness < MAX_REPLICATION_ROUGHNESS)
-    plausible &= grid.bin_bp <= ROUGHNESS_BP  # larger bins average the domains out
-    regional_gc = np.add.reduceat(np.nan_to_num(gc), starts) / grid.lengths(starts)
-    gc_steps = np.diff(regional_gc)[noise.neighbours(opens_contig)]
-    timing = timing_correlation(noise.log_steps(windows, opens_contig), plausible & rough, gc_steps)
-    replicating = plausible & (timing > max(MIN_TIMING_CORRELATION, STANDARD_ERRORS / len(starts) ** 0.5))
+    # Larger bins average the replication domains out.
+    could_replicate = deep & (excess - usual**2 < REPLICATION_ROUGHNESS**2) & (bins.bin_bp <= ROUGHNESS_BP)
+    timing = replication_timing(windows, bins, starts, judged, could_replicate & rough)
+    replicating = could_replicate & timing.follows
 
+    measured = {
+        "mapd": noise.mapd(windows, opens_contig),
+        "dispersion": dispersions.fine,
+        "broad_dispersion": dispersions.broad,
+        "roughness": roughness,
+        "s_phase_score": timing.correlation,
+    }
     metrics = {
         "fragments": fragments,
-        "mapd": np.where(deep, noise.mapd(windows, opens_contig), np.nan),
-        "dispersion": np.where(deep, dispersion, np.nan),
-        "roughness": np.where(deep, roughness, np.nan),
-        "s_phase_score": np.where(deep, timing, np.nan),
+        **{name: np.where(deep, values, np.nan) for name, values in measured.items()},
+        "min_fragments": min_fragments,
+        "max_roughness": max_roughness,
         "qc_pass": deep & ~rough & ~replicating,
         "qc_reason": np.select([~deep, replicating, rough], [TOO_FEW, REPLICATING, NOISY], ""),
         "is_s_phase": replicating,
         "is_doublet": False,
     }
-    return CellQuality(pd.DataFrame(metrics), {"fragments": min_fragments, "roughness": float(max_roughness)})
+    return CellQuality(pd.DataFrame(metrics), bias)

@@ -7,10 +7,14 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import FOCAL_BP
 from karyoflow.model.coverage import TINY, sum_by_label, weighted_median
+from karyoflow.model.expectation import annotated_weight
+
+REPEAT = "repeat"  # This one reason needs the clones, so `copynumber.artefacts` finds its bins.
 
 BLACKLISTED_BASES = 2_000  # An artefact this long can outweigh the true reads of a bin.
 BLACKLISTED_SHARE = 0.02  # Large bins dilute an artefact, and a genome at 1 Mb must keep most of them.
 LEAST_AMBIGUOUS = 3  # Fewer reads of low MAPQ can outnumber a bin's good ones by chance.
+STRAY_SHARE = 0.2  # Stray reads of low MAPQ fall everywhere, deletions included, at under this share.
 MIN_MAPPABILITY = 0.75  # This is a share of the median, since tracks are made for different read lengths.
 GC_BELOW, GC_ABOVE = 0.15, 0.25  # Further from the median lie gaps and satellites, where no curve holds.
 MIN_WIDTH = 0.1  # A smaller share of a usual bin is the stub at the end of a contig.
@@ -29,22 +33,18 @@ def mask_bins(bins: Bins, counts: np.ndarray, placements: np.ndarray | None) -> 
     masks = annotation_masks(bins)
     if placements is not None:
         unique, ambiguous = placements.T
-        masks["ambiguous reads"] = (ambiguous > unique) & (ambiguous >= LEAST_AMBIGUOUS)
-    weight = relative_width(bins) * (bins.mappability if (bins.mappability > 0).any() else 1)
+        least = max(LEAST_AMBIGUOUS, STRAY_SHARE * np.median(unique + ambiguous))
+        masks["ambiguous reads"] = (ambiguous > unique) & (ambiguous >= least)
+    weight = annotated_weight(bins)
     weight[np.any(list(masks.values()), axis=0)] = 0
 
     if weight.any():
-        holes = coverage_masks(bins, counts, weight, mapq_seen=placements is not None)
+        holes = coverage_masks(bins, counts, weight, placements)
         uncovered = np.any(list(holes.values()), axis=0)
         if weight[~uncovered].any():  # Otherwise the sample is empty, which its cells' QC will say.
             masks |= holes
             weight[uncovered] = 0
     return np.select(list(masks.values()), list(masks), ""), weight
-
-
-def relative_width(bins: Bins) -> np.ndarray:
-    """The bases that were counted in each bin, over those of a usual bin."""
-    return (bins.width - bins.missing) / np.median(bins.width)
 
 
 def annotation_masks(bins: Bins) -> dict[str, np.ndarray]:
@@ -59,7 +59,7 @@ def annotation_masks(bins: Bins) -> dict[str, np.ndarray]:
     if (bins.mappability > 0).any():
         usual = np.median(bins.mappability[bins.mappability > 0])
         masks["low mappability"] = ~(bins.mappability >= MIN_MAPPABILITY * usual)
-    masks["short bin"] = relative_width(bins) < MIN_WIDTH
+    masks["short bin"] = bins.relative_width < MIN_WIDTH
     return masks
 
 
@@ -76,12 +76,13 @@ def contig_levels(bins: Bins, counts: np.ndarray, weight: np.ndarray) -> np.ndar
 
 
 def coverage_masks(
-    bins: Bins, counts: np.ndarray, weight: np.ndarray, mapq_seen: bool
+    bins: Bins, counts: np.ndarray, weight: np.ndarray, placements: np.ndarray | None
 ) -> dict[str, np.ndarray]:
     """By reason, the bins that no cell covers and that cannot be trusted to be deleted.
 
     A hole is left to be called as a homozygous deletion only where reads would have mapped: the
-    mappability track says so, or the reads' MAPQ was seen and the hole is focal and away from any gap.
+    mappability track says so, or the reads' MAPQ was seen and the hole lies away from any gap. A long
+    hole must also be known to have sequence, by its GC content or by stray reads.
     """
     usable = weight > 0
     empty_contig = (contig_levels(bins, counts, weight) < EMPTY_CONTIG)[bins.contig]
@@ -95,7 +96,16 @@ def coverage_masks(
     span = int(np.ceil(TELLING_FRAGMENTS / usual)) | 1
     hole = maximum_filter1d(uniform_filter1d(density, span) < UNCOVERED * np.fmin(usual, on_contig), span)
     hole |= ~usable
+    if placements is not None:
+        hole &= ~is_deletion(bins, hole, usable, placements.sum(1) > 0)
+    return {"empty contig": empty_contig, "no reads": hole}
+
+
+def is_deletion(bins: Bins, hole: np.ndarray, usable: np.ndarray, has_reads: np.ndarray) -> np.ndarray:
+    """Whether each bin's run of `hole` can be taken for lost DNA rather than for a gap in the assembly."""
     runs = bins.runs(hole)
+    lengths = bins.lengths(runs)
     near_gap = maximum_filter1d(~usable | bins.opens_contig, 2 * bins.bins_in(NEAR_GAP_BP) + 1)
-    doubtful = (bins.lengths(runs) * bins.bin_bp > FOCAL_BP) | np.logical_or.reduceat(near_gap, runs)
-    return {"empty contig": empty_contig, "no reads": hole & bins.spread(doubtful | (not mapq_seen), runs)}
+    has_sequence = np.add.reduceat(has_reads | (bins.gc > 0), runs) > lengths / 2
+    plausible = has_sequence | (lengths * bins.bin_bp <= FOCAL_BP)
+    return bins.spread(plausible & ~np.logical_or.reduceat(near_gap, runs), runs)

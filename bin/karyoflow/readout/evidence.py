@@ -25,7 +25,7 @@ def read_counts(sample: Sample, grid: Windows) -> tuple[np.ndarray, dict[str, Pr
     expectation = sample.expectation.subset(bins=grid.span)
     strata = grid.strata(sample.expectation)
     members = {clone: sample.members(clone) for clone in sample.clones}
-    pooled = {clone: np.zeros(len(expectation.weight), np.int64) for clone in members}
+    pooled = {clone: np.zeros(len(expectation.stratum), np.int64) for clone in members}
     measured = np.empty((len(sample.obs), len(grid.table)), np.float32)
     for rows in cell_blocks(len(sample.obs)):
         counts = sample.X[rows, grid.span]
@@ -37,7 +37,7 @@ def read_counts(sample: Sample, grid: Windows) -> tuple[np.ndarray, dict[str, Pr
             f"Clone {clone}, {count_of(cells.sum(), 'cell')}",
             clone,
             pooled[clone],
-            expectation.curve[cells].sum(axis=0)[expectation.stratum] * expectation.weight,
+            expectation.curve[cells].sum(axis=0)[expectation.stratum] * expectation.weight[0],
             sample.clone_state(clone)[grid.span],
         )
         for clone, cells in members.items()

@@ -9,7 +9,7 @@ from anndata import AnnData
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.genes import drivers_on
-from karyoflow.model.expectation import Expectation
+from karyoflow.model.expectation import Expectation, annotated_weight
 from karyoflow.store.parts import Parts
 from karyoflow.store.schema import FORMAT_VERSION
 
@@ -53,9 +53,15 @@ class Sample:
 
     @cached_property
     def expectation(self) -> Expectation:
-        """The fragments that one copy should yield."""
-        flat = Expectation.stored(self.var, self.obsm)
-        return Expectation(flat.curve / self.ploidy[:, None], flat.stratum, flat.weight)
+        """The fragments that one copy should yield by depth, GC and mappability.
+
+        The bias that `call` fits is left out, so that raw counts can contradict the calls.
+        """
+        weight = self.var["annotated_weight"].to_numpy() if "annotated_weight" in self.var else None
+        if weight is None:  # Release 0.1.0 did not store it.
+            weight = annotated_weight(self.bins) * ~self.var["masked"].to_numpy(bool)
+        per_copy = self.obsm["gc_curve"] / self.ploidy[:, None]
+        return Expectation.without_libraries(per_copy, self.bins.gc, weight)
 
     @cached_property
     def ploidy(self) -> np.ndarray:
@@ -95,13 +101,14 @@ class Sample:
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        """`uns["events"]`. Release 0.1.0 wrote no peaks, so there each event is its own."""
+        """`uns["events"]`, with the columns that release 0.1.0 did not write derived from the others."""
         events = self.uns["events"].reset_index(drop=True)
-        return (
-            events
-            if "peak_start" in events
-            else events.assign(peak_start=events["start"], peak_end=events["end"])
-        )
+        derived = {
+            "peak_start": events["start"],
+            "peak_end": events["end"],
+            "in_all_cells": events["clones"] == ",".join(self.uns["clones"]["clone"]),
+        }
+        return events.assign(**{name: column for name, column in derived.items() if name not in events})
 
     def ran(self, stage: str) -> bool:
         """Whether the network of `denoise` or `cluster` was trained."""

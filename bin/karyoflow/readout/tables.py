@@ -95,7 +95,7 @@ def genes_in(sample: Sample, regions: pd.DataFrame) -> list[np.ndarray]:
 def event_table(sample: Sample) -> pd.DataFrame:
     """The events with their genes, bands, names and drivers. Only focal events list all their genes."""
     stored, names = sample.events, sample.genes["gene"].to_numpy()
-    events = stored.drop(columns=["peak_start", "peak_end"])
+    events = stored.drop(columns=["peak_start", "peak_end", "in_all_cells"])
     if not sample.genes.empty:
         rows = genes_in(sample, events)
         listed = [
@@ -108,4 +108,5 @@ def event_table(sample: Sample) -> pd.DataFrame:
         drivers=pd.Series(driver_names(sample, stored), dtype=object),
         peak_start=stored["peak_start"],
         peak_end=stored["peak_end"],
+        in_all_cells=stored["in_all_cells"],
     )

@@ -56,7 +56,7 @@ class Windows:
         """(GC strata, windows) weights: the cells' curves times this are their expected counts."""
         inside = expectation.subset(bins=self.span).subset(bins=self.usable)
         weights = np.zeros((len(GC_GRID), len(self.first)), np.float32)
-        np.add.at(weights, (inside.stratum, self.window), inside.weight)
+        np.add.at(weights, (inside.stratum, self.window), inside.weight[0])
         return weights
 
 

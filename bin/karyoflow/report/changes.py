@@ -59,6 +59,7 @@ def event_listing(sample: Sample) -> Pane:
     if events.empty:
         return Pane(note("No event was found."))
     private = (events["cell"] != "").to_numpy(bool)
+    clones = events["clones"].str.replace(",", ", ").mask(events["in_all_cells"], "all cells")
     shown = {
         "Event": events["event"],
         "Finding": np.where(events["focal"], "focal ", "") + events["name"],
@@ -68,7 +69,7 @@ def event_listing(sample: Sample) -> Pane:
         "Size": events["end"] - events["start"] + 1,
         "Change": events["change"],
         "Copies": events["copy_number"],
-        "In": ("cell " + events["cell"]).where(private, events["clones"].str.replace(",", ", ")),
+        "In": ("cell " + events["cell"]).where(private, clones),
         "Cells": events["cells"],
         "Confidence": events["confidence"],
     }

@@ -7,7 +7,7 @@ import torch
 
 from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY, Coverage, Sums
-from karyoflow.model.dispersion import Dispersions, cell_dispersions
+from karyoflow.model.dispersion import Dispersions
 from karyoflow.sctca.holdout import Holdout
 from karyoflow.sctca.network import Network, PublishedNetwork
 from karyoflow.sctca.prototypes import PrototypeNetwork
@@ -110,6 +110,7 @@ def embed(level: np.ndarray, typical: Sums, seed: int) -> np.ndarray:
 
 def denoise_counts(
     coverage: Coverage,
+    noise: Dispersions,
     settings: SctcaSettings,
     seed: int,
     device: torch.device,
@@ -117,7 +118,6 @@ def denoise_counts(
 ) -> Denoised:
     """Denoise every cell of `coverage`, whose counts are consumed."""
     holdout, coverage = Holdout.hide(coverage, np.random.default_rng(seed))
-    noise = cell_dispersions(coverage, np.ones(len(coverage), bool))
     problem = prepare(coverage, noise, holdout, settings, seed)
     trainer = SctcaTrainer(problem.network, problem.data, seed, device)
     steps = trainer.train(checkpoint)

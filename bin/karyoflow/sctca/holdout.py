@@ -37,7 +37,7 @@ class Holdout:
         drawn = np.sort(rng.integers(size, size=min(int(np.ceil(HIDDEN_SHARE * size)), MAX_HIDDEN)))
         drawn = drawn[np.diff(drawn, prepend=-1) > 0]
         cells, bins = np.divmod(drawn, len(coverage.grid))
-        expected = expectation.curve[cells, expectation.stratum[bins]] * expectation.weight[bins]
+        expected = expectation.at(cells, bins)
         counts = Sums(coverage.counts[cells, bins].astype(np.float32), expected)
         coverage.counts[cells, bins] = 0
         hidden = sparse.csr_array((expected, (cells, bins)), shape=coverage.counts.shape)

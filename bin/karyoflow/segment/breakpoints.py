@@ -4,7 +4,7 @@ import numpy as np
 
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import Segments
-from karyoflow.model.bias import BiasPrior
+from karyoflow.model.bias import MAX_BIAS, BiasPrior
 from karyoflow.model.coverage import TINY, Sums
 from karyoflow.segment.paths import fit_levels
 
@@ -14,7 +14,7 @@ MIN_EVENT_BP = 60_000
 
 
 def min_event_bins(grid: Bins) -> int:
-    """Anything shorter cannot be told from a pile-up of reads, unless other cells lack it."""
+    """A change of one copy over fewer bins cannot be told from bias."""
     return int(np.clip(grid.bins_in(MIN_EVENT_BP), 2, 3))
 
 
@@ -22,9 +22,13 @@ def steps_in_common(total: Sums, grid: Bins, prior: BiasPrior) -> np.ndarray:
     """Where the level of all cells together steps, through the bias that they share."""
     level = np.maximum(total.ratio, 1)
     dispersion = level + prior.variance(1) * total.expected * level
-    starts = grid.runs(fit_levels(total.discounted(dispersion), grid.opens_contig, PROPOSAL_PENALTY))
-    short = grid.lengths(starts) < min_event_bins(grid)
-    return starts[~short | grid.opens_contig[starts]]
+    levels = fit_levels(total.discounted(dispersion), grid.opens_contig, PROPOSAL_PENALTY)
+    starts = grid.runs(levels)
+    # A bin or two are kept apart if they are amplified, or if they are lower than one lost copy explains.
+    fold = levels[starts] / np.roll(levels[starts], 1)
+    is_leap = (fold > MAX_BIAS) | (fold < 0.5 / MAX_BIAS)
+    is_long = grid.lengths(starts) >= min_event_bins(grid)
+    return starts[is_long | is_leap | grid.opens_contig[starts]]
 
 
 def steps_between_groups(groups: Sums, grid: Bins) -> list[np.ndarray]:
@@ -50,7 +54,9 @@ def step_scores(counts: Sums, shared_variance: np.ndarray, own_variance: np.ndar
     return np.maximum(scores(counts.total(), shared_variance), between)
 
 
-def find_breakpoints(groups: Sums, grid: Bins, shared: BiasPrior, own: list[BiasPrior]) -> Segments:
+def find_breakpoints(
+    groups: Sums, grid: Bins, shared: BiasPrior, own: list[BiasPrior], min_score: float = MIN_STEP_SCORE
+) -> Segments:
     """The segments within which no group changes level.
 
     `groups` holds quasi-Poisson counts, (groups, bins), each expected to equal its observed total.
@@ -65,7 +71,7 @@ def find_breakpoints(groups: Sums, grid: Bins, shared: BiasPrior, own: list[Bias
         scores = np.r_[np.inf, step_scores(counts, shared.variance(segments.lengths), own_variance)]
         scores[segments.opens_contig] = np.inf
         weakest = (scores < np.roll(scores, 1)) & (scores <= np.roll(scores, -1))
-        kept = np.flatnonzero(~(weakest & (scores < MIN_STEP_SCORE**2)))
+        kept = np.flatnonzero(~(weakest & (scores < min_score**2)))
         if len(kept) == len(segments):
             return segments
         segments, counts = Segments(grid, segments.starts[kept]), counts.merge(kept)

@@ -6,12 +6,12 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import Segments
 from karyoflow.model.bias import BiasPrior
 from karyoflow.model.coverage import TINY, Sums, weighted_median
-from karyoflow.segment.paths import rate
 
 FLAT_WITHIN = 0.2  # of the median level: under half of one copy in a diploid
 MAX_UNEVEN_SHARE = 0.02  # of the autosomes; germline variants and artefacts stay below it
 MIN_Y_LEVEL = 0.15  # of the autosomes'; reads mismapped to a woman's Y stay below it
-SINGLE_X_LEVEL = 0.75
+SINGLE_X_LEVEL = 0.75  # This lies half way between one copy and two.
+WITH_ONE_X = ", with one X"
 
 
 def centred(counts: Sums, segments: Segments) -> Sums:
@@ -23,7 +23,7 @@ def unevenness(counts: Sums, segments: Segments, prior: BiasPrior) -> np.ndarray
     """The share of each group's autosomes that clearly leaves its median level."""
     counts = centred(counts, segments)
     departure = np.abs(counts.ratio - 1)
-    bound = np.maximum(FLAT_WITHIN, 3 * np.sqrt(prior.wave + prior.per_bin / segments.lengths))
+    bound = np.maximum(FLAT_WITHIN, 3 * np.sqrt(prior.variance(np.minimum(segments.lengths, prior.reach))))
     return segments.autosomal_mean((departure > bound) & (departure**2 * counts.expected > 9))
 
 
@@ -37,32 +37,24 @@ def flattest(counts: Sums, uneven: np.ndarray) -> int | None:
     return int(min(flat, key=lambda group: (uneven[group], -depth[group])))
 
 
-def inborn(states: np.ndarray, normal: np.ndarray, own: Sums, others: Sums, segments: Segments) -> np.ndarray:
-    """The segments of a flat group's events that the other cells show too: germline, or artefacts."""
-    shared = np.zeros(len(states), bool)
-    first, contig = segments.runs(states), segments.opens_contig.cumsum()
-    contrast = np.log((others.ratio + 0.02) / (own.ratio + 0.02))
-    for start, end in zip(first, [*first[1:], len(states)], strict=True):
-        flanks = [s for s in (start - 1, end) if 0 <= s < len(states) and contig[s] == contig[start]]
-        if flanks and states[start] != normal[start]:
-            inside = np.average(contrast[start:end], weights=own.expected[start:end] + TINY)
-            step = abs(np.log(rate(states[start]) / rate(normal[start])))
-            shared[start:end] = np.abs(inside - contrast[flanks]).min() < step / 2
-    return shared
-
-
 def donor_sex(counts: Sums, segments: Segments, flat: np.ndarray) -> str:
-    """Male if any group has a Y, or the flat ones have a single X. A tumour alone may have lost either."""
+    """Male if any group has a Y, or the flat ones have a single X.
+
+    A tumour alone that has a single X may be a man's or a woman's, so no loss is claimed for it.
+    """
     grid, ratio = segments.grid, centred(counts, segments).ratio
     x, y = ((on & ~grid.autosomal)[segments.starts] * segments.lengths for on in (grid.on_x, grid.on_y))
     if y.any() and (weighted_median(ratio, y) > MIN_Y_LEVEL).any():
         return "male"
-    if not (x.any() and flat.any()):
+    if not x.any():
         return "unknown"
-    return "male" if (weighted_median(ratio[flat], x) < SINGLE_X_LEVEL).all() else "female"
+    has_single_x = weighted_median(ratio, x) < SINGLE_X_LEVEL
+    if flat.any():
+        return "male" if has_single_x[flat].all() else "female"
+    return "unknown" + WITH_ONE_X if has_single_x[counts.observed.sum(1).argmax()] else "unknown"
 
 
 def normal_states(sex: str, grid: Bins) -> np.ndarray:
     """Copies of each bin in a normal cell."""
-    x, y = (1, 1) if sex == "male" else (2, 0)
+    x, y = {"male": (1, 1), "unknown" + WITH_ONE_X: (1, 0)}.get(sex, (2, 0))
     return np.select([grid.on_x, grid.on_y], [x, y], 2)

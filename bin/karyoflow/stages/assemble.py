@@ -46,6 +46,6 @@ def assemble(
     about: dict[str, object] = {"kind": kind, "genome": genome.assembly, "sex_contigs": genome.sex_contigs}
     about |= {"notes": cells.notes, "warnings": warnings, **{name: cells.totals[name] for name in totals}}
     with write_part(out, options.cpus) as part:
-        part.add(obs=assessed.obs, var=assessed.var, obsm=assessed.obsm)
+        part.add(obs=assessed.obs, var=assessed.var, obsm=assessed.obsm, varm=assessed.varm)
         part.add(uns=assessed.uns | {"sample": sample["name"], "input": about})
         part.add_matrix("X", matrix.shape, matrix.dtype, (matrix[rows] for rows in cell_blocks(len(matrix))))

@@ -12,26 +12,26 @@ from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
 from karyoflow.copynumber.layers import cell_columns, layer
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.sex import donor_label
-from karyoflow.model.loading import deep_cells, load_coverage, passing_cells, scatter
+from karyoflow.model.loading import deep_cells, load_coverage, load_dispersions, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
-from karyoflow.segment.normal import normal_states
+from karyoflow.qc.mask import REPEAT
+from karyoflow.segment.normal import WITH_ONE_X, normal_states
 from karyoflow.store.parts import Parts, write_part
-
-NO_CALL = -1
+from karyoflow.store.schema import NO_CALL
 
 
 def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     with Parts(*parts) as sample:
         passed, deep = passing_cells(sample), deep_cells(sample)
-        coverage = load_coverage(sample, deep)
+        coverage, noise = load_coverage(sample, deep), load_dispersions(sample, deep)
         obs, var, genome = sample.obs, sample.var, Bins.of(sample.var, sample.uns)
         curves, thresholds = sample.obsm["gc_curve"], sample.uns["qc_thresholds"]
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]
     candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
-    doubtful = obs["roughness"].to_numpy()[deep] > thresholds["roughness"]
+    doubtful = (obs["roughness"] > obs["max_roughness"]).to_numpy()[deep]
     calls = call_sample(
-        coverage, candidates, replicating, doubtful, given_ploidy, options.clones, options.cpus
+        coverage, noise, candidates, replicating, doubtful, given_ploidy, options.clones, options.cpus
     )
 
     profiles, readable = calls.clones.profiles, ~var["masked"].to_numpy(bool)
@@ -39,15 +39,18 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
         log.warning("%d clones were asked for, but events separate only %d", options.clones, len(profiles))
     clones = tables.clone_table(calls, replicating)
     tree, events = tables.tree_and_event_tables(calls, clones, obs.index[deep])
-    refitted = calls.evidence.coverage.reweighted(profiles.bias).expectation
-    curves[deep] = refitted.curve
+    curves[deep] = calls.evidence.coverage.expectation.curve
     clone_states = profiles.segments.spread(profiles.states).astype(np.int16)
+    repeats = scatter(profiles.artefacts, readable, False)
+    clone_states[:, profiles.artefacts] = NO_CALL
     bins = {
-        "weight": scatter(refitted.weight, readable, 0),
+        "masked": var["masked"] | repeats,
+        "mask_reason": pd.Categorical(np.where(repeats, REPEAT, var["mask_reason"])),
+        "weight": var["weight"] * scatter(profiles.bias.astype(np.float32), readable, 0) * ~repeats,
         "normal_state": normal_states(profiles.sex, genome),
     }
     about = {
-        "sex": donor_label(profiles.sex, genome.sex_contigs),
+        "sex": donor_label(profiles.sex.removesuffix(WITH_ONE_X), genome.sex_contigs),
         "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep]),
     }
 

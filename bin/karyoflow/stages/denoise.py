@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from karyoflow.device import choose_device
-from karyoflow.model.loading import load_coverage, passing_cells, scatter
+from karyoflow.model.loading import load_coverage, load_dispersions, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.sctca.checkpoint import CheckpointFile
@@ -24,7 +24,7 @@ def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:
     device = choose_device(options.device)
     with Parts(*parts) as sample:
         passed, readable = passing_cells(sample), ~sample.var["masked"].to_numpy(bool)
-        coverage = load_coverage(sample, passed)
+        coverage, noise = load_coverage(sample, passed), load_dispersions(sample, passed)
     settings, skipped = named_settings(options.sctca_preset, options.sctca_variant), ""
     if passed.sum() < MIN_TRAINING_CELLS:
         settings = replace(named_settings("default", "full"), steps=0)
@@ -33,7 +33,7 @@ def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:
     checkpoint = CheckpointFile(out.with_suffix(".checkpoint"))
     with write_part(out, options.cpus) as part:
         try:
-            result = denoise_counts(coverage, settings, options.seed, device, checkpoint)
+            result = denoise_counts(coverage, noise, settings, options.seed, device, checkpoint)
         except Diverged as error:
             log.warning("%s Its output is left out, and clones are sought in the raw counts alone.", error)
             part.add(uns={"denoise": {"device": device.type, "steps": 0, "skipped": str(error)}})

@@ -21,33 +21,36 @@ def holding(step: str, fields: str) -> Slot:
     return Slot(step, tuple(fields.split()))
 
 
+NO_CALL = -1  # This stands in `state` and `clone_state` for a masked bin or a cell without calls.
+
 # The values of `obs["qc_reason"]`.
 TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
 
 EVENT_COLUMNS: dict[str, Any] = {
     "event": object, "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int,
     "focal": bool, "confidence": float, "branch": str, "clones": str, "cell": str, "cells": int,
-    "peak_start": int, "peak_end": int,
+    "peak_start": int, "peak_end": int, "in_all_cells": bool,
 }  # fmt: skip
 
 # X, the raw counts, comes from `assemble`. `obs` also holds the samplesheet's own columns.
 SCHEMA: dict[str, dict[str, Slot]] = {
     "obs": {
-        **added_by("assemble", "library given_ploidy"),
+        **added_by("assemble", "library given_ploidy qc_batch"),
         **added_by("assemble", "reads_total reads_unmapped reads_secondary reads_qc_failed reads_low_mapq"),
         **added_by("assemble", "reads_duplicate reads_second_mate reads_off_bins reads_counted"),
-        **added_by("assemble", "fragments mapd dispersion roughness s_phase_score"),
+        **added_by("assemble", "fragments mapd dispersion broad_dispersion roughness s_phase_score"),
+        **added_by("assemble", "min_fragments max_roughness"),
         **added_by("assemble", "qc_pass qc_reason is_s_phase is_doublet"),
         **added_by("cluster", "candidate"),
         **added_by("call", "clone clone_confidence ploidy ploidy_confidence"),
         **added_by("call", "is_euploid doublet_score private_events"),
     },
     "var": {
-        **added_by("assemble", "chr start end gc map masked mask_reason weight"),
+        **added_by("assemble", "chr start end gc map masked mask_reason annotated_weight weight"),
         **added_by("call", "normal_state"),
     },
     "obsm": {"gc_curve": Slot("assemble"), "X_sctca": Slot("denoise"), "X_scdasfk": Slot("cluster")},
-    "varm": {"clone_state": Slot("call")},
+    "varm": {"library_bias": Slot("assemble"), "clone_state": Slot("call")},
     "layers": {"denoised": Slot("denoise"), "state": Slot("call"), "copy": Slot("call")},
     "uns": {
         "sample": Slot("assemble"),

@@ -1,0 +1,52 @@
+"""Pile-ups and dips in the repeats around centromeres, which every cell shows whatever its genome."""
+
+import numpy as np
+
+from karyoflow.genome.bins import Bins
+from karyoflow.genome.genes import drivers_on
+from karyoflow.genome.segments import Segments
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.segment.paths import rate
+
+MOSTLY = 0.75  # An artefact has this share of its bins there. A large bin may reach further.
+REPEATS_BP = 5_000_000  # Satellites and segmental duplications reach this far from a centromere.
+
+
+def near_repeats(bins: Bins) -> np.ndarray:
+    """Whether each bin lies near a long gap."""
+    near = np.zeros(len(bins), bool)
+    for after in np.flatnonzero(bins.follows_gap):
+        rows = bins.rows[bins.names[bins.contig[after]]]
+        gap_start = 0 if bins.opens_contig[after] else bins.end[after - 1]
+        near[rows] |= (bins.end[rows] > gap_start - REPEATS_BP) & (
+            bins.start[rows] < bins.start[after] + REPEATS_BP
+        )
+    return near
+
+
+def repeat_artefacts(
+    states: np.ndarray, normal: np.ndarray, own: Sums, others: Sums, segments: Segments
+) -> np.ndarray:
+    """The segments of a flat group's events that lie near repeats, and that the `others` show too.
+
+    An event with a cancer gene, such as EGFR beside its centromere, is never taken for one.
+    """
+    departs = states != normal
+    first = segments.runs(departs)
+    stop = np.r_[first[1:], len(states)]
+    bins, starts = segments.grid, segments.starts[first]
+    is_near = np.add.reduceat(near_repeats(bins), starts) >= MOSTLY * bins.lengths(starts)
+    has_driver = np.logical_or.reduceat(bins.within(drivers_on(bins)), starts)
+    candidates = departs[first] & is_near & ~has_driver
+
+    artefacts, contig = np.zeros(len(states), bool), segments.opens_contig.cumsum()
+    for start, end in zip(first[candidates], stop[candidates], strict=True):
+        flanks = [
+            side for side in (start - 1, end) if 0 <= side < len(states) and contig[side] == contig[start]
+        ]
+        in_others = np.log((others[start:end].total().ratio + TINY) / (others.ratio[flanks] + TINY))
+        in_own = np.log(rate(own[start:end].total().ratio) / rate(own.ratio[flanks]))
+        artefacts[start:end] = (
+            not others.observed.any() or (in_others * np.sign(in_own) > np.abs(in_own) / 2).any()
+        )
+    return artefacts
