@@ -30,7 +30,7 @@ def test_every_passing_cell_is_called(
     if not with_gc:
         tumour.bins.gc[:] = np.nan
     folder = tmp_path_factory.mktemp("shape")
-    assume(tumour.coverage(folder).counts.size)
+    assume(tumour.coverage(folder)[0].counts.size)
     with patch.dict(PRESETS, default=replace(PRESETS["default"], steps=2)):
         result = tumour.through_all_stages(folder)
     called = result[result.obs["qc_pass"], ~result.var["masked"]]

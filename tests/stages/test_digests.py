@@ -35,7 +35,7 @@ def test_the_package_imports_itself_only_in_the_way_that_the_digests_follow():
         ("qc/mask.py", {"assemble"}),
         ("sctca/network.py", {"denoise"}),
         ("copynumber/ploidy.py", {"call"}),
-        ("segment/paths.py", {"denoise", "call"}),
+        ("segment/paths.py", {"assemble", "denoise", "call"}),
         ("options.py", set(STEPS)),
     ],
 )

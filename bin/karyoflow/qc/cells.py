@@ -91,7 +91,8 @@ def judge_cells(coverage: Coverage) -> CellQuality:
     # Larger bins average the replication domains out.
     could_replicate = deep & (excess - usual**2 < REPLICATION_ROUGHNESS**2) & (bins.bin_bp <= ROUGHNESS_BP)
     timing = replication_timing(windows, bins, starts, judged, could_replicate & rough)
-    replicating = could_replicate & timing.follows
+    # Cells of a small clone follow each other too, at their breakpoints, but are smooth between them.
+    replicating = could_replicate & timing.follows & (excess > error)
 
     measured = {
         "mapd": noise.mapd(windows, opens_contig),

@@ -1,4 +1,4 @@
-"""Which bins say nothing about copy number, and why. Every mask is decided here."""
+"""Which bins say nothing about copy number, and why. Only repeats are masked later, by the caller."""
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,6 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import FOCAL_BP
 from karyoflow.model.coverage import TINY, sum_by_label, weighted_median
 from karyoflow.model.expectation import annotated_weight
-
-REPEAT = "repeat"  # This one reason needs the clones, so `copynumber.artefacts` finds its bins.
 
 BLACKLISTED_BASES = 2_000  # An artefact this long can outweigh the true reads of a bin.
 BLACKLISTED_SHARE = 0.02  # Large bins dilute an artefact, and a genome at 1 Mb must keep most of them.

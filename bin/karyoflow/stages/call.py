@@ -15,10 +15,9 @@ from karyoflow.genome.sex import donor_label
 from karyoflow.model.loading import deep_cells, load_coverage, load_dispersions, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
-from karyoflow.qc.mask import REPEAT
 from karyoflow.segment.normal import WITH_ONE_X, normal_states
 from karyoflow.store.parts import Parts, write_part
-from karyoflow.store.schema import NO_CALL
+from karyoflow.store.schema import NO_CALL, REPEAT
 
 
 def call(parts: Sequence[Path], out: Path, options: Options) -> None:

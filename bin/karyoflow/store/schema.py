@@ -23,6 +23,8 @@ def holding(step: str, fields: str) -> Slot:
 
 NO_CALL = -1  # This stands in `state` and `clone_state` for a masked bin or a cell without calls.
 
+REPEAT = "repeat"  # This is the one value of `var["mask_reason"]` that `call` gives.
+
 # The values of `obs["qc_reason"]`.
 TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
 
