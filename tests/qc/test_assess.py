@@ -57,3 +57,10 @@ def test_a_sample_without_a_passing_cell_says_why(depth, tmp_path):
         pytest.raises(KaryoflowError, match=r"No cell of 5 passes QC: 5 with too few fragments.* 540 are"),
     ):
         passing_cells(sample)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_rough_cell_does_not_make_its_small_clone_replicate(seed, tmp_path):
+    events = [(name, 5, 12, 3) for name in "123"] + [(name, 18, 24, 1) for name in "123"]
+    tumour = Tumour(seed, "123").add("tumour", 55, events).add("normal", 14).add("rough", 1, roughness=0.7)
+    assert not assessed(tumour, tmp_path)["is_s_phase"].any()

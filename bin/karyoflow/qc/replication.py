@@ -18,6 +18,7 @@ MIN_AMPLITUDE = 0.06  # Cells in G1 follow the timing too, through their chromat
 MIN_CORRELATION = 0.25  # Timing explains at least this much of a replicating cell's unevenness.
 LAG = 3  # Windows this far apart seldom share a replication domain, and nearly always a copy number.
 SHARED_WINDOWS = 2  # Each window is in two pairs, which may double the variance of a sum over them.
+MIN_TEACHERS = 3  # One or two cells would teach their clone its own breakpoints.
 MAX_STEP = 3  # Larger standard scores are breakpoints.
 
 
@@ -67,6 +68,7 @@ def replication_timing(
     early = expected_timing(bins, starts)
     from_prior = amplitudes(early[pairs + LAG] - early[pairs])
     teachers = judged & (rough | (from_prior[1] > STANDARD_ERRORS - 1))
+    teachers &= teachers.sum() >= MIN_TEACHERS
     from_others = amplitudes(scores[teachers].sum(0) - scores * teachers[:, None])
 
     amplitude, score = np.where(from_others[1] > from_prior[1], from_others, from_prior)
