@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
@@ -30,7 +29,7 @@ class Assessment:
 
 
 def assess(
-    counts: np.ndarray, obs: pd.DataFrame, bins: Bins, placements: np.ndarray | None = None, threads: int = 1
+    counts: np.ndarray, obs: pd.DataFrame, bins: Bins, placements: np.ndarray | None = None
 ) -> Assessment:
     """A sample's tables of cells and bins, with what its `counts`, (cells, bins), show.
 
@@ -46,9 +45,8 @@ def assess(
     readable_bins = replace(Bins.of(var[readable], {}), assembly=bins.assembly)
     coverage = Coverage(counts.compress(readable, axis=1), flat.subset(bins=readable), readable_bins)
     density = coverage.counts.sum(0, dtype=float) / weight[readable]
-    with threadpool_limits(threads):
-        curves = local_curves(coverage, trusted=density <= AMPLIFIED * max(np.median(density), 5))
-        quality = judge_cells(replace(coverage, expectation=replace(coverage.expectation, curve=curves)))
+    curves = local_curves(coverage, trusted=density <= AMPLIFIED * max(np.median(density), 5))
+    quality = judge_cells(replace(coverage, expectation=replace(coverage.expectation, curve=curves)))
 
     metrics, weight = quality.metrics.set_axis(obs.index), weight.astype(np.float32)
     loosest = {"fragments": metrics["min_fragments"].min(), "roughness": metrics["max_roughness"].max()}

@@ -13,8 +13,10 @@ from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.counts import Counts
 from karyoflow.store.parts import write_part
 from karyoflow.store.plan import PlannedSample, local_files
+from karyoflow.threads import single_threaded_libraries
 
 
+@single_threaded_libraries()
 def assemble(
     sample: PlannedSample,
     bins: Path | None,
@@ -38,7 +40,7 @@ def assemble(
     for note in [*cells.notes, f"The assembly is {genome.assembly or 'not known'}."]:
         log.info("%s", note)
 
-    assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements, options.cpus)
+    assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements)
     warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
     for warning in warnings:
         log.warning("%s: %s", sample["name"], warning)

@@ -18,8 +18,10 @@ from karyoflow.progress import log
 from karyoflow.segment.normal import WITH_ONE_X, normal_states
 from karyoflow.store.parts import Parts, write_part
 from karyoflow.store.schema import NO_CALL, REPEAT
+from karyoflow.threads import single_threaded_libraries
 
 
+@single_threaded_libraries()
 def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     with Parts(*parts) as sample:
         passed, deep = passing_cells(sample), deep_cells(sample)

@@ -12,6 +12,7 @@ from karyoflow.model.loading import passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.scdasfk.training import cluster_cells
 from karyoflow.store.parts import Parts, write_part
+from karyoflow.threads import single_threaded_libraries
 
 NO_CANDIDATE = -1
 
@@ -26,6 +27,7 @@ def reason_to_skip(denoising: dict[str, Any]) -> str:
     return ""
 
 
+@single_threaded_libraries()
 def cluster(parts: Sequence[Path], out: Path, options: Options) -> None:
     device = choose_device(options.device)
     with Parts(*parts) as sample:

@@ -17,8 +17,10 @@ from karyoflow.scdasfk.expression import EXPRESSION, looks_logged, principal_com
 from karyoflow.scdasfk.training import cluster_cells
 from karyoflow.store.atomic import atomic
 from karyoflow.store.outdir import refuse_replacing
+from karyoflow.threads import single_threaded_libraries
 
 
+@single_threaded_libraries()
 def cluster_rna(matrix: Path, out: Path, options: Options) -> None:
     """Write `matrix` to `out` as AnnData, with labels in `obs["clone"]`. An empty cell gets none."""
     refuse_replacing([matrix], [out])

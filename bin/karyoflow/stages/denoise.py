@@ -16,10 +16,12 @@ from karyoflow.sctca.settings import named_settings
 from karyoflow.sctca.training import Diverged
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.parts import Parts, write_part
+from karyoflow.threads import single_threaded_libraries
 
 MIN_TRAINING_CELLS = 20  # Fewer would only be memorised.
 
 
+@single_threaded_libraries()
 def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:
     device = choose_device(options.device)
     with Parts(*parts) as sample:

@@ -14,8 +14,10 @@ from karyoflow.store.outdir import refuse_foreign, refuse_replacing, sample_outp
 from karyoflow.store.outputs import CELLS, RESULT, SAMPLE_FILES
 from karyoflow.store.parts import Parts
 from karyoflow.store.result import write_result
+from karyoflow.threads import single_threaded_libraries
 
 
+@single_threaded_libraries()
 def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Path | None = None) -> None:
     """Write `folder/SAMPLE.h5ad`, the table of cells and, if the parts hold calls, every other export."""
     with Parts(*parts) as stored:
