@@ -21,6 +21,7 @@ from karyoflow.sctca.settings import PRESETS
 from karyoflow.sctca.training import SctcaTrainer
 from karyoflow.stages.denoise import denoise
 from karyoflow.store.parts import Parts
+from karyoflow.threads import single_threaded_libraries
 
 
 def default_seconds(sample: Path, device: str) -> float:
@@ -30,12 +31,13 @@ def default_seconds(sample: Path, device: str) -> float:
         return time.perf_counter() - began
 
 
+@single_threaded_libraries()
 def paper_seconds(sample: Path, device: str, steps: int) -> float:
     with Parts(sample) as parts:
         holdout, coverage = Holdout.hide(load_coverage(parts, passing_cells(parts)), np.random.default_rng(0))
         noise = load_dispersions(parts, passing_cells(parts))
     problem = prepare(coverage, noise, holdout, PRESETS["paper"], 0)
-    trainer = SctcaTrainer(problem.network, problem.data, 0, choose_device(device))
+    trainer = SctcaTrainer(problem.network, problem.data, 0, choose_device(device), Options().cpus)
     descend, clock = trainer.stepper(), []
     for _ in range(steps + 1):  # the first is not timed
         descend()

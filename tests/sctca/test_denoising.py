@@ -117,7 +117,7 @@ def test_an_interrupted_training_resumes_to_the_same_result(coverage, device, tm
 def test_batches_that_do_not_fit_are_split_without_changing_the_step(coverage, monkeypatch):
     settings, cpu = replace(QUICK, epochs=1), torch.device("cpu")
     whole = denoise_counts(*coverage(), settings, 0, cpu)
-    monkeypatch.setattr(training, "CPU_BYTES", 1e6)
+    monkeypatch.setattr(training, "SHARD_BYTES", 1e6)
     np.testing.assert_allclose(denoise_counts(*coverage(), settings, 0, cpu).level, whole.level, rtol=1e-3)
 
 

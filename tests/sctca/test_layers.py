@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from karyoflow.sctca.layers import TransformerBlock
+from karyoflow.sctca.layers import TransformerBlock, biased_attention
 from karyoflow.sctca.network import PublishedNetwork
 from karyoflow.sctca.settings import SctcaSettings, named_settings
 
@@ -30,6 +30,14 @@ def test_stepwise_attention_joins_positions_a_window_apart():
     x = torch.rand(1, 5, 4, 8, requires_grad=True)
     (influence,) = torch.autograd.grad(TransformerBlock.stepwise_attention(x)[0, 2, 1].sum(), x)
     assert influence.any(-1)[0].tolist() == [[False, True, False, False]] * 5
+
+
+def test_the_attention_that_is_written_out_is_pytorchs():
+    shapes = [(3, 4, 5, 2)] * 3 + [(1, 4, 5, 5)]
+    inputs = [(10 * torch.randn(shape, dtype=torch.float64)).requires_grad_() for shape in shapes]
+    ours, theirs = biased_attention(*inputs), torch.nn.functional.scaled_dot_product_attention(*inputs)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(x.square().sum(), inputs) for x in (ours, theirs)))
 
 
 def test_the_paper_preset_has_the_published_sizes():

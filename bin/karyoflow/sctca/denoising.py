@@ -115,11 +115,12 @@ def denoise_counts(
     seed: int,
     device: torch.device,
     checkpoint: Checkpoint | None = None,
+    threads: int = 1,
 ) -> Denoised:
     """Denoise every cell of `coverage`, whose counts are consumed."""
     holdout, coverage = Holdout.hide(coverage, np.random.default_rng(seed))
     problem = prepare(coverage, noise, holdout, settings, seed)
-    trainer = SctcaTrainer(problem.network, problem.data, seed, device)
+    trainer = SctcaTrainer(problem.network, problem.data, seed, device, threads)
     steps = trainer.train(checkpoint)
 
     level, tokens, cells = trainer.predict(), problem.tokens, problem.data.visible.total(axis=1)

@@ -45,6 +45,16 @@ class ResidualBlock(nn.Sequential):
         return x + super().forward(x)
 
 
+def biased_attention(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
+    """Attention within (cells, heads, positions, channels), with `bias` added to the scores."""
+    if query.is_cuda:
+        return functional.scaled_dot_product_attention(query, key, value, bias)
+    # On a CPU, PyTorch's softmax is slow on rows as short as a window. Written out, this takes half the time.
+    scores = (query / math.sqrt(query.shape[-1])) @ key.mT + bias
+    odds = (scores - scores.detach().amax(-1, keepdim=True)).exp()
+    return odds @ value / odds.sum(-1, keepdim=True)
+
+
 class TransformerBlock(nn.Module):
     """Stepwise attention across the genome, then a Transformer within each window."""
 
@@ -87,9 +97,7 @@ class TransformerBlock(nn.Module):
         projected = self.query_key_value(x).view(cells, windows, width, 3, HEADS, -1)
         query, key, value = projected.permute(3, 0, 1, 4, 2, 5).flatten(2, 3)
         bias = self.position_bias.unfold(1, width, 1).flip(1) + self.apart
-        attended = functional.scaled_dot_product_attention(
-            query, key, value, bias.flatten(0, 1)[None].to(query.dtype)
-        )
+        attended = biased_attention(query, key, value, bias.flatten(0, 1)[None].to(query.dtype))
         return self.output(attended.unflatten(1, (windows, HEADS)).transpose(2, 3).flatten(3))
 
 

@@ -1,13 +1,16 @@
 """Training of scTCA: stopped by the hidden entries, and resumable."""
 
 import hashlib
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from karyoflow.errors import KaryoflowError
 from karyoflow.model.coverage import Sums
@@ -21,7 +24,10 @@ PATIENCE = 3  # Training stops after this many checks without a better predictio
 CHECKED_CELLS = 500
 ACTIVATION_BYTES = 150  # The backward pass keeps this much per channel and token of a cell.
 CPU_BYTES = 2e9  # Activations may take this much on a CPU, and half of the memory of a GPU.
+SHARD_BYTES = 30e6  # A CPU thread takes cells with about these activations. Less is mostly Python's overhead.
 PREDICTED_AT_ONCE = 64  # More cells leave the processor's cache.
+
+Result = TypeVar("Result")
 
 
 class Diverged(KaryoflowError):
@@ -44,20 +50,33 @@ class Tokens:
 
 
 class SctcaTrainer:
-    """Holds the data and the whole schedule on the device, so that a step never waits for the host."""
+    """Holds the data and the whole schedule on the device, so that a step never waits for the host.
 
-    def __init__(self, network: Network, tokens: Tokens, seed: int, device: torch.device) -> None:
+    Cells pass the network in shards. On a CPU, `threads` work on several at once. The shards' bounds and the
+    order in which their gradients are added do not depend on `threads`, so neither does the result.
+    """
+
+    def __init__(
+        self, network: Network, tokens: Tokens, seed: int, device: torch.device, threads: int = 1
+    ) -> None:
         self.network, self.tokens, self.device = network.to(device), tokens, device
         self.data = torch.from_numpy(np.stack([tokens.visible.observed, tokens.visible.expected])).to(device)
         settings, length, on_gpu = network.settings, self.data.shape[-1], device.type == "cuda"
         self.schedule = draw_schedule(tokens.groups, length, settings, seed, device)
         self.step = torch.zeros(1, dtype=torch.long, device=device)
         self.rate = torch.zeros((), device=device)
-        self.optimiser = torch.optim.Adam(
-            network.parameters(), self.rate, (0.9, 0.98), fused=True, capturable=on_gpu
-        )
-        memory = torch.cuda.get_device_properties(device).total_memory / 2 if on_gpu else CPU_BYTES
-        self.cells_at_once = max(1, int(memory / (ACTIVATION_BYTES * settings.channels * length)))
+        self.weights = list(network.parameters())
+        self.optimiser = torch.optim.Adam(self.weights, self.rate, (0.9, 0.98), fused=True, capturable=on_gpu)
+        cell_bytes = ACTIVATION_BYTES * settings.channels * length
+        shard_bytes = torch.cuda.get_device_properties(device).total_memory / 2 if on_gpu else SHARD_BYTES
+        self.shard_cells = max(1, int(shard_bytes / cell_bytes))
+        shards_that_fit = int(CPU_BYTES / (self.shard_cells * cell_bytes))
+        workers = 1 if on_gpu else min(threads, shards_that_fit)
+        self.pool = ThreadPoolExecutor(workers) if workers > 1 else None
+
+    def over_shards(self, work: Callable[[Tensor], Result], shards: Sequence[Tensor]) -> Iterator[Result]:
+        """The result of `work` on each shard, in the shards' order."""
+        return self.pool.map(work, shards) if self.pool else map(work, shards)
 
     @torch.backends.cudnn.flags(enabled=True, deterministic=True)
     def train(self, checkpoint: Checkpoint | None = None) -> int:
@@ -105,19 +124,36 @@ class SctcaTrainer:
         return saved
 
     def descend(self) -> None:
-        """One step. The encoder sees all of a token's folds but one, and the loss is on that one."""
+        """One step, on the sum of the shards' gradients."""
         schedule = self.schedule
         self.rate.copy_(schedule.rates[self.step][0])
         self.optimiser.zero_grad()
         batch = torch.cat([schedule.cells[self.step], schedule.patterns[self.step]])
-        for cells, patterns in batch.split(self.cells_at_once, dim=1):
-            folds = self.data[:, cells]
-            target = (folds * schedule.targets[patterns]).sum(2)
-            seen = folds.sum(2) - target if folds.shape[2] > 1 else target
-            loss = self.network.loss(*self.network(*seen.clamp(min=0)), *target)
-            (loss.sum() / batch.shape[1]).backward()
+        shards = batch.tensor_split(math.ceil(batch.shape[1] / self.shard_cells), dim=1)
+        for gradients in self.over_shards(self.gradients, shards):
+            for weights, gradient in zip(self.weights, gradients, strict=True):
+                if gradient is None:
+                    continue
+                if weights.grad is None:
+                    weights.grad = torch.empty_like(weights).copy_(gradient)  # fused Adam needs one layout
+                else:
+                    weights.grad += gradient
         self.optimiser.step()
         self.step += 1
+
+    def gradients(self, shard: Tensor) -> Sequence[Tensor | None]:
+        """A shard's part of the gradient of each of `weights`, or None where the loss does not use them.
+
+        The encoder sees all of a token's folds but one, and the loss is on that one.
+        """
+        cells, patterns = shard
+        folds = self.data[:, cells]
+        target = (folds * self.schedule.targets[patterns]).sum(2)
+        seen = folds.sum(2) - target if folds.shape[2] > 1 else target
+        losses = self.network.loss(*self.network(*seen.clamp(min=0)), *target)
+        return torch.autograd.grad(
+            losses.sum() / self.network.settings.batch, self.weights, allow_unused=True
+        )
 
     def stepper(self) -> Callable[[], None]:
         """`descend`, which on a GPU is recorded once as a graph and replayed."""
@@ -141,11 +177,15 @@ class SctcaTrainer:
             self.descend()
         return graph.replay
 
-    @torch.no_grad()
     def predict(self, cells: slice = slice(None)) -> np.ndarray:
         """Each token's level, from all of a cell's visible folds: (cells, tokens)."""
-        blocks = self.data[:, cells].split(min(self.cells_at_once, PREDICTED_AT_ONCE), dim=1)
-        level = torch.cat([self.network(*block.sum(2))[0] for block in blocks]).cpu().numpy()
+
+        @torch.no_grad()  # This holds for one thread, so it has to be said where the work is done.
+        def levels(shard: Tensor) -> Tensor:
+            return self.network(*shard.sum(2))[0]
+
+        shards = self.data[:, cells].split(min(self.shard_cells, PREDICTED_AT_ONCE), dim=1)
+        level = torch.cat(list(self.over_shards(levels, shards))).cpu().numpy()
         if not np.isfinite(level).all():
             raise Diverged(f"scTCA's training diverged within {self.step.item()} steps.")
         return level

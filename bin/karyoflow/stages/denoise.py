@@ -35,7 +35,7 @@ def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:
     checkpoint = CheckpointFile(out.with_suffix(".checkpoint"))
     with write_part(out, options.cpus) as part:
         try:
-            result = denoise_counts(coverage, noise, settings, options.seed, device, checkpoint)
+            result = denoise_counts(coverage, noise, settings, options.seed, device, checkpoint, options.cpus)
         except Diverged as error:
             log.warning("%s Its output is left out, and clones are sought in the raw counts alone.", error)
             part.add(uns={"denoise": {"device": device.type, "steps": 0, "skipped": str(error)}})
