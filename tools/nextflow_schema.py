@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from karyoflow.cli.run import run
-from karyoflow.options import Options, value_type
+from karyoflow.options import Options, Paths, value_type
 from karyoflow.steps import PIPELINE
 from karyoflow.store import outputs
 
 SCHEMA = Path(__file__).parent.parent / "nextflow_schema.json"
-JSON_TYPES = {int: "integer", float: "number", str: "string", Path: "string"}
+JSON_TYPES = {int: "integer", float: "number", str: "string", Path: "string", Paths: "string"}
+FORMATS = {Path: "file-path", Paths: "file-path-pattern"}
 
 
 def describe(option: Field) -> dict[str, Any]:
     about = {
         "type": JSON_TYPES[value_type(option)],
-        "format": "file-path" if value_type(option) is Path else None,
+        "format": FORMATS.get(value_type(option)),
         "description": option.metadata["help"],
         "default": option.default,
         "enum": option.metadata.get("choices"),

@@ -1,7 +1,9 @@
 """Every parameter of a run, with its only default. The command line and Nextflow both read these."""
 
 import os
+from collections.abc import Iterator, Sequence
 from dataclasses import Field, dataclass, field, fields
+from glob import glob
 from math import inf
 from numbers import Integral
 from pathlib import Path
@@ -11,6 +13,8 @@ from karyoflow.errors import InputError
 from karyoflow.steps import STAGES
 
 READS_BIN_SIZE = 20_000
+
+Paths = tuple[Path, ...]
 
 
 def option(default: Any, help: str, stages: str = "", **limits: Any) -> Any:
@@ -27,9 +31,28 @@ def value_type(parameter: Field) -> Any:
     return (*get_args(parameter.type), parameter.type)[0]
 
 
+def listed_paths(name: str, value: Any) -> Iterator[Path]:
+    """The files of an option that takes several. A text may hold patterns, and commas between paths."""
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value)):  # noqa: PTH113
+        yield Path(value)
+    elif isinstance(value, str):
+        for entry in map(str.strip, value.split(",")):
+            matches = sorted(glob(entry, recursive=True)) if set(entry) & set("*?[") else [entry]  # noqa: PTH207
+            if not (entry and matches):
+                raise InputError(f"--{name}: no file matches {entry!r}. Correct it.")
+            yield from map(Path, matches)
+    elif isinstance(value, Sequence) and value:
+        for entry in value:
+            yield from listed_paths(name, entry)
+    else:
+        raise InputError(f"The option {name} is {value!r}. Give a path, or a list of paths.")
+
+
 def checked(parameter: Field, value: Any) -> Any:
     """`value` as the parameter's type, if it is one that the command line would accept."""
     kind, limits = value_type(parameter), parameter.metadata
+    if kind == Paths:
+        return tuple(listed_paths(parameter.name, value))
     if "choices" in limits:
         is_valid, expected = value in limits["choices"], f"one of {', '.join(map(repr, limits['choices']))}"
     elif kind is int:
@@ -72,6 +95,12 @@ class Options:
         None, "Contigs to bin, comma-separated. Default: the chromosomes.", "bins assemble"
     )
     bins: Path | None = option(None, "bins.npz of an earlier run, in place of the genome and tracks.", "bins")
+    normals: Paths | None = option(
+        None,
+        "Earlier result files, whose euploid cells serve as a panel of normals. Comma-separated, or a "
+        "pattern in quotes.",
+        "plan bins assemble",
+    )
 
     barcodes: Path | None = option(None, "The cells of a barcoded BAM. Default: found.", "plan assemble")
     barcode_tag: str = option("CB", "The tag that names a read's cell, or 'none'.", "plan count")

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from karyoflow.environment import limit_threads
-from karyoflow.options import Options, value_type
+from karyoflow.options import Options, Paths, value_type
 from karyoflow.store.outdir import refuse_replacing
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -20,12 +20,20 @@ NAME = click.Path(path_type=Path)
 Command = Callable[..., None]
 
 
+class FileList(click.types.StringParamType):
+    """A text that `Options` expands into files."""
+
+    name = "files"
+
+
 def click_type(option: Field, opened: bool) -> Any:
     limits = option.metadata
     if "choices" in limits:
         return click.Choice(limits["choices"])
     if value_type(option) is Path:
         return FILE if opened else NAME
+    if value_type(option) == Paths:
+        return FileList()
     if value_type(option) is int:
         return click.IntRange(limits.get("minimum"), limits.get("maximum"))
     return value_type(option)
@@ -55,7 +63,8 @@ def with_options(*steps: str, accept_all: bool = False) -> Callable[[Command], C
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_gathered_options(**arguments: Any) -> None:
-            options = Options(**{option.name: arguments.pop(option.name) for option in chosen})
+            values = {option.name: arguments.pop(option.name) for option in chosen}
+            options = Options(**{name: value for name, value in values.items() if value != ()})
             limit_threads(options)
             if "out" in arguments:
                 given = [*(value for name, value in arguments.items() if name != "out"), *astuple(options)]
@@ -67,6 +76,7 @@ def with_options(*steps: str, accept_all: bool = False) -> Callable[[Command], C
                 "--" + option.name.replace("_", "-"),
                 type=click_type(option, is_read(option)),
                 default=option.default,
+                multiple=value_type(option) == Paths,
                 show_default=True,
                 help=option.metadata["help"],
             )(with_gathered_options)

@@ -66,6 +66,11 @@ class Validation:
         if options.genome:
             with self.collecting():
                 assembly_name(options.genome)
+        if options.normals:
+            from karyoflow.inputs.normals import open_normals  # It loads pandas.
+
+            with self.collecting():
+                open_normals(options.normals)
         for name in READS_ONLY if not batches else ():
             if getattr(options, name) != getattr(Options, name):
                 flag = "--" + name.replace("_", "-")

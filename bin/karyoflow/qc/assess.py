@@ -1,5 +1,6 @@
 """The mask, the GC and depth model and the cell QC of one sample."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,12 +9,16 @@ import pandas as pd
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
+from karyoflow.inputs.normals import Normal
 from karyoflow.model.coverage import Coverage
 from karyoflow.model.expectation import GC_GRID, Expectation
 from karyoflow.model.gc import local_curves
 from karyoflow.model.loading import scatter
 from karyoflow.qc.cells import judge_cells
 from karyoflow.qc.mask import mask_bins
+from karyoflow.qc.panel.measuring import describe_panel, measure_panel
+from karyoflow.qc.panel.sharing import shared_bias
+from karyoflow.store.schema import PANEL_ARTEFACT
 
 AMPLIFIED = 3  # Bins with this multiple of the usual depth would outvote the rest in a GC curve.
 MIN_BATCH_CELLS = 10  # Fewer cells have no usual depth or noise, and their bias is their own.
@@ -29,36 +34,56 @@ class Assessment:
 
 
 def assess(
-    counts: np.ndarray, obs: pd.DataFrame, bins: Bins, placements: np.ndarray | None = None
+    counts: np.ndarray,
+    obs: pd.DataFrame,
+    bins: Bins,
+    placements: np.ndarray | None = None,
+    normals: Sequence[Normal] = (),
 ) -> Assessment:
-    """A sample's tables of cells and bins, with what its `counts`, (cells, bins), show.
+    """A sample's tables of cells and bins, with what its `counts`, (cells, bins), and the `normals` show.
 
     `placements`, (bins, 2), has the reads of good and of low MAPQ, if they were seen.
     """
-    reason, weight = mask_bins(bins, counts, placements)
-    if not weight.any():
+    reason, annotated = mask_bins(bins, counts, placements)
+    if not annotated.any():
         raise InputError(f"All {len(bins):,} bins are masked. Check --gc, --mappability and --blacklist.")
-    var, readable, batch = bins.table(), weight > 0, batches(obs)
+    panel = measure_panel(normals, bins, annotated)
+    reason = np.where(panel.artefacts, PANEL_ARTEFACT, reason)
+    var, readable, batch = bins.table(), (annotated > 0) & ~panel.artefacts, batches(obs)
 
-    flat = Expectation.without_libraries(np.ones((len(obs), len(GC_GRID)), np.float32), bins.gc, weight)
+    flat = Expectation.without_libraries(np.ones((len(obs), len(GC_GRID)), np.float32), bins.gc, annotated)
     flat = replace(flat, weight=flat.weight.repeat(batch.max() + 1, axis=0), library=batch)
     readable_bins = replace(Bins.of(var[readable], {}), assembly=bins.assembly)
     coverage = Coverage(counts.compress(readable, axis=1), flat.subset(bins=readable), readable_bins)
-    density = coverage.counts.sum(0, dtype=float) / weight[readable]
-    curves = local_curves(coverage, trusted=density <= AMPLIFIED * max(np.median(density), 5))
-    quality = judge_cells(replace(coverage, expectation=replace(coverage.expectation, curve=curves)))
+    density = coverage.counts.sum(0, dtype=float) / annotated[readable]
+    trusted = density <= AMPLIFIED * max(np.median(density), 5)
+    coverage, bias = with_gc_curves(coverage, trusted), np.ones(len(readable_bins))
+    if normals:
+        bias = shared_bias(panel.bias[readable], coverage.by_group(np.zeros(len(obs), int))[0], readable_bins)
+        coverage = with_gc_curves(coverage.reweighted(bias), trusted)
+    quality = judge_cells(coverage)
 
-    metrics, weight = quality.metrics.set_axis(obs.index), weight.astype(np.float32)
+    metrics = quality.metrics.set_axis(obs.index)
     loosest = {"fragments": metrics["min_fragments"].min(), "roughness": metrics["max_roughness"].max()}
     return Assessment(
         obs=obs.assign(qc_batch=batch, **metrics),
         var=var.assign(
-            masked=~readable, mask_reason=pd.Categorical(reason), annotated_weight=weight, weight=weight
+            masked=~readable,
+            mask_reason=pd.Categorical(reason),
+            annotated_weight=annotated.astype(np.float32),
+            weight=(annotated * scatter(bias, readable, 0)).astype(np.float32),
+            panel_level=panel.level.astype(np.float32),
         ),
-        obsm={"gc_curve": curves},
+        obsm={"gc_curve": coverage.expectation.curve},
         varm={"library_bias": scatter(quality.library_bias.T, readable, 1)},
-        uns={"qc_thresholds": loosest},
+        uns={"qc_thresholds": loosest, "panel": describe_panel(normals, panel.bias[readable], bias)},
     )
+
+
+def with_gc_curves(coverage: Coverage, trusted: np.ndarray) -> Coverage:
+    """With each cell's curve fitted to the `trusted` bins."""
+    curves = local_curves(coverage, trusted)
+    return replace(coverage, expectation=replace(coverage.expectation, curve=curves))
 
 
 def batches(obs: pd.DataFrame) -> np.ndarray:

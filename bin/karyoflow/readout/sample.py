@@ -110,6 +110,12 @@ class Sample:
         }
         return events.assign(**{name: column for name, column in derived.items() if name not in events})
 
+    @cached_property
+    def normals(self) -> pd.DataFrame:
+        """`files`, `samples` and `cells` of the panel of normals, with no row if there was none."""
+        panel = self.uns.get("panel", {})
+        return pd.DataFrame({name: panel.get(name, []) for name in ("files", "samples", "cells")})
+
     def ran(self, stage: str) -> bool:
         """Whether the network of `denoise` or `cluster` was trained."""
         return stage in self.uns and not self.uns[stage]["skipped"]

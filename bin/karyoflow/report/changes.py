@@ -59,7 +59,6 @@ def event_listing(sample: Sample) -> Pane:
     if events.empty:
         return Pane(note("No event was found."))
     private = (events["cell"] != "").to_numpy(bool)
-    clones = events["clones"].str.replace(",", ", ").mask(events["in_all_cells"], "all cells")
     shown = {
         "Event": events["event"],
         "Finding": np.where(events["focal"], "focal ", "") + events["name"],
@@ -69,7 +68,7 @@ def event_listing(sample: Sample) -> Pane:
         "Size": events["end"] - events["start"] + 1,
         "Change": events["change"],
         "Copies": events["copy_number"],
-        "In": ("cell " + events["cell"]).where(private, clones),
+        "In": ("cell " + events["cell"]).where(private, _carriers(sample, events)),
         "Cells": events["cells"],
         "Confidence": events["confidence"],
     }
@@ -81,6 +80,15 @@ def event_listing(sample: Sample) -> Pane:
     extremity = events["change"].abs().where(events["copy_number"] > 0, DELETION_RANK) * events["confidence"]
     rank = (-extremity).rank(method="dense", pct=True) + private
     return listing(pd.DataFrame(shown), EVENT_KINDS, "chr8 focal gain", rank)
+
+
+def _carriers(sample: Sample, events: pd.DataFrame) -> pd.Series:
+    """The clones that have each event. For one that all have, also whether the panel of normals lacks it."""
+    clones = events["clones"].str.replace(",", ", ")
+    if len(sample.normals):
+        in_every_clone = clones.str.count(",") + 1 == len(sample.clones)
+        clones = clones.mask(in_every_clone, "all cells, not in normals")
+    return clones.mask(events["in_all_cells"], "all cells")
 
 
 def gene_listing(sample: Sample) -> Pane:

@@ -7,6 +7,7 @@ from karyoflow.readout.evidence import count_of
 from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import bar, join, note, paragraph, table
+from karyoflow.store.schema import PANEL_ARTEFACT
 
 PREDICTORS = {"sctca": "scTCA", "running_mean": "Running mean of the cell", "all_cells": "Mean of all cells"}
 SCTCA = "scTCA (Yu, Liu and Li, doi:10.1093/bib/bbae577)"
@@ -44,6 +45,23 @@ def methods(sample: Sample) -> Markup:
     return paragraph(" ".join(_sentences(sample))) + join(map(note, filter(None, remarks))) + parameters
 
 
+def _panel_sentences(sample: Sample) -> list[str]:
+    normals, panel = sample.normals, sample.uns["panel"]
+    sources = ", ".join(
+        f"{row.samples} ({row.files}, {count_of(row.cells, 'cell')})" for row in normals.itertuples()
+    )
+    measured = sample.var["panel_level"][~sample.var["masked"]].notna().mean()
+    artefacts = (sample.var["mask_reason"] == PANEL_ARTEFACT).sum()
+    return [
+        f"The panel of normals was {count_of(normals['cells'].sum(), 'euploid cell')} of {sources}.",
+        f"It measured {measured:.0%} of the unmasked bins, and masked {count_of(artefacts, 'bin')}.",
+        f"Its bias had a standard deviation of {panel['bias_sd']:.1%}, and the part that this sample shared "
+        f"and was corrected for, {panel['shared_bias_sd']:.1%}.",
+        "An event of all cells that the normals lack is taken for somatic, but only the donor's own normal "
+        "rules out a rare germline variant.",
+    ]
+
+
 def _sentences(sample: Sample) -> list[str]:
     about, thresholds = sample.uns["karyoflow"], sample.uns["qc_thresholds"]
     bins = f"{len(sample.var):,} bins of {format_length(sample.bin_size)}"
@@ -68,6 +86,8 @@ def _sentences(sample: Sample) -> list[str]:
         f"which required {thresholds['fragments']:,.0f} fragments and even coverage, and set aside "
         f"replicating cells{' and doublets' if sample.has_calls else ''}.",
     ]
+    if len(sample.normals):
+        text += _panel_sentences(sample)
     if sample.ran("denoise"):
         training = f"{sample.uns['denoise']['steps']:,} steps on {about['device'].upper()}"
         text.append(f"Profiles were denoised with an adaptation of {SCTCA}, trained for {training}.")

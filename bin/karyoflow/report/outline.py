@@ -74,7 +74,8 @@ SECTIONS = {
         "karyoflow_changes",
         "Events",
         "Each change on the way from the normal genome to a clone, the largest first, and then those "
-        "private to one cell. Copies are those just after the event.",
+        "private to one cell. Copies are those just after the event. One in all cells may be germline or an "
+        "artefact. “Not in normals” means that the panel of normals, named under Methods, lacks it.",
     ),
     "genes": Heading(
         "karyoflow_changes",

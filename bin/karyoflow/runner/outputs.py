@@ -50,10 +50,12 @@ def check_outputs(input: Path, plan: Plan, ledger: Ledger, options: Options) -> 
         input,
         *map(Path, files),
         *(value for value in asdict(options).values() if isinstance(value, Path)),
+        *(options.normals or ()),
     ]
     if reuses_own_bins(outdir, options):
         inputs = [path for path in inputs if path != options.bins]
-    refuse_replacing(inputs, coming + earlier)
+    shelved = [copy for path in coming for copy in ledger.superseded.copies_of(path)]
+    refuse_replacing(inputs, coming + earlier + shelved)
     refuse_foreign(coming, ours=earlier)
 
 

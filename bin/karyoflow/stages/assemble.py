@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, stack
+from karyoflow.inputs.normals import open_normals
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.qc.assess import assess
@@ -40,7 +41,8 @@ def assemble(
     for note in [*cells.notes, f"The assembly is {genome.assembly or 'not known'}."]:
         log.info("%s", note)
 
-    assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements)
+    normals = open_normals(options.normals or ())
+    assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements, normals)
     warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
     for warning in warnings:
         log.warning("%s: %s", sample["name"], warning)

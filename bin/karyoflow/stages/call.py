@@ -10,6 +10,7 @@ from karyoflow.copynumber import tables
 from karyoflow.copynumber.calling import call_sample
 from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
 from karyoflow.copynumber.layers import cell_columns, layer
+from karyoflow.copynumber.somatic import mark_somatic
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.sex import donor_label
 from karyoflow.model.loading import deep_cells, load_coverage, load_dispersions, passing_cells, scatter
@@ -40,6 +41,7 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
         log.warning("%d clones were asked for, but events separate only %d", options.clones, len(profiles))
     clones = tables.clone_table(calls, replicating)
     tree, events = tables.tree_and_event_tables(calls, clones, obs.index[deep])
+    events = mark_somatic(events, var)
     curves[deep] = calls.evidence.coverage.expectation.curve
     clone_states = profiles.segments.spread(profiles.states).astype(np.int16)
     repeats = scatter(profiles.artefacts, readable, False)

@@ -9,12 +9,16 @@ from karyoflow.store.parts import Parts, write_part
 from karyoflow.store.schema import FORMAT_VERSION
 
 
+def recorded(value: object) -> object:
+    """An option's value as the result holds it, with files by their base name."""
+    if isinstance(value, tuple):
+        return ",".join(path.name for path in value)
+    return value.name if isinstance(value, Path) else "" if value is None else value
+
+
 def write_result(sample: Parts, out: Path, options: Options) -> None:
     """Write everything in `sample` to `out`. Matrices are copied without being decompressed."""
-    parameters = {
-        name: value.name if isinstance(value, Path) else "" if value is None else value
-        for name, value in asdict(options).items()
-    }
+    parameters = {name: recorded(value) for name, value in asdict(options).items()}
     about = {
         "format_version": FORMAT_VERSION,
         "version": __version__,

@@ -24,6 +24,7 @@ def holding(step: str, fields: str) -> Slot:
 NO_CALL = -1  # This stands in `state` and `clone_state` for a masked bin or a cell without calls.
 
 REPEAT = "repeat"  # This is the one value of `var["mask_reason"]` that `call` gives.
+PANEL_ARTEFACT = "artefact in normals"  # The panel of normals gives this one.
 
 # The values of `obs["qc_reason"]`.
 TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
@@ -49,6 +50,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
     },
     "var": {
         **added_by("assemble", "chr start end gc map masked mask_reason annotated_weight weight"),
+        "panel_level": Slot("assemble"),
         **added_by("call", "normal_state"),
     },
     "obsm": {"gc_curve": Slot("assemble"), "X_sctca": Slot("denoise"), "X_scdasfk": Slot("cluster")},
@@ -61,6 +63,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
             "kind genome sex_contigs notes warnings "
             "deduplicated_cells barcodes_seen reads_without_barcode reads_in_other_barcodes",
         ),
+        "panel": holding("assemble", "files samples cells bias_sd shared_bias_sd"),
         "qc_thresholds": holding("assemble", "fragments roughness doublet_score"),
         "denoise": holding("denoise", "device steps skipped heldout_deviance"),
         "cluster": holding("cluster", "skipped"),

@@ -11,6 +11,11 @@ def locate(origin) {
     return file(origin, glob: false)
 }
 
+// The files that an option's value names: none, one or several.
+def filesIn(value) {
+    return (value instanceof List ? value : [value]).findAll { entry -> entry instanceof Path }
+}
+
 def isLocal(path) {
     return path.scheme == 'file'
 }

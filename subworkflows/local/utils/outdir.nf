@@ -1,7 +1,7 @@
 // The output folder. Nothing in it is lost, and no file of an earlier run passes for one of this run.
 // Outputs are named by their path within the folder. The names are those of bin/karyoflow/store/outputs.py.
 
-include { children ; identity ; locate ; plannedFiles } from './files'
+include { children ; filesIn ; identity ; locate ; plannedFiles } from './files'
 include { reaches ; readBy ; schema } from './schema'
 
 def outputFolder() {
@@ -85,7 +85,7 @@ def newShelf(folder, suffix) {
 
 def endangeredInputs(plan, options, outputs) {
     def byIdentity = outputs.findAll { path -> path.exists() }.collectEntries { path -> [identity(path), path] }
-    def inputs = options.values().findAll { value -> value instanceof Path } + plannedFiles(plan).collect { origin -> locate(origin) }
+    def inputs = options.values().collectMany { value -> filesIn(value) } + plannedFiles(plan).collect { origin -> locate(origin) }
     return byIdentity ? inputs.findResults { input -> byIdentity[identity(input)] }.unique() : []
 }
 

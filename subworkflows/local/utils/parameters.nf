@@ -66,6 +66,35 @@ def checkParameters() {
     }
 }
 
+def givenFile(name, origin) {
+    if (stagingProblems([origin])) {
+        error(stagingProblems([origin]).first())
+    }
+    if (!locate(origin).exists()) {
+        error("--${name}: ${origin} does not exist.")
+    }
+    return locate(origin)
+}
+
+// The files of an option that takes several: a list, or a text with patterns and with commas between paths.
+def listedFiles(name) {
+    // Nextflow would silently keep only the last of a repeated option, or the first file that the shell lists.
+    def isRepeated = workflow.commandLine.findAll(' --' + name + '[ =]').size() > 1
+    if (isRepeated || workflow.commandLine.find(' --' + name + /[ =](?:'[^']*'|[^'\s]\S*) (?:'[^']*|[^-\s]\S*)\.h5ad/)) {
+        error("Give --${name} once, with commas between its files or with a pattern in quotes.")
+    }
+    def texts = [params[name]].flatten().collect { text -> text.toString() }
+    def entries = texts.collectMany { text -> text.contains(',') && !locate(text).isFile() ? text.split(',', -1).toList() : [text] }
+    def origins = entries.collect { entry -> entry.trim() }.collectMany { entry ->
+        def matches = entry =~ /[*?\[]/ ? files(entry).collect { path -> path.toUriString() }.sort() : [entry]
+        if (!entry || !matches) {
+            error("--${name}: no file matches '${entry}'. Correct it.")
+        }
+        matches
+    }
+    return origins.collect { origin -> givenFile(name, origin) }
+}
+
 // The input and the options that the user set, with files located. Defaults are left to Python.
 def givenOptions() {
     def options = analysisOptions() + allParameters().subMap('input')
@@ -74,12 +103,6 @@ def givenOptions() {
         if (value =~ /\p{Cntrl}/) {
             error("--${name} holds a control character, such as a line break. Remove it.")
         }
-        if (about.format && stagingProblems([value])) {
-            error(stagingProblems([value]).first())
-        }
-        if (about.format && !locate(value).exists()) {
-            error("--${name}: ${value} does not exist.")
-        }
-        [name, about.format ? locate(value) : value]
+        [name, about.format == 'file-path-pattern' ? listedFiles(name) : about.format ? givenFile(name, value) : value]
     }
 }

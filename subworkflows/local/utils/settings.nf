@@ -1,5 +1,6 @@
 // What a task is told. Together with its files, this decides whether -resume repeats it.
 
+include { filesIn } from './files'
 include { readBy } from './schema'
 
 def quote(text) {
@@ -17,13 +18,12 @@ def digestOf(pattern) {
 // repeats only the steps that it can affect, and the files that they name.
 def settingsOf(step, setup) {
     def read = setup.options.subMap(readBy(step))
-    def staged = read.findAll { _name, value -> value instanceof Path }
+    def staged = read.values().collectMany { value -> filesIn(value) }.unique()
     // plan checks every option and export records them, for which a file's name is enough.
     def told = step in ['plan', 'export'] ? setup.options.findAll { name, _value -> name != 'input' } : read
-    def arguments = told.collect { name, value ->
-        def place = staged.keySet().toList().indexOf(name)
-        def folder = place < 0 ? '' : "options/${place + 1}/"
-        quote("--${name.replace('_', '-')}=${value instanceof Path ? folder + value.name : value}")
+    def arguments = told.collectMany { name, value ->
+        def paths = filesIn(value).collect { path -> read.containsKey(name) ? "options/${staged.indexOf(path) + 1}/${path.name}" : path.name }
+        (paths ?: [value]).collect { text -> quote("--${name.replace('_', '-')}=${text}") }
     }
-    return [[code: setup.code[step], arguments: arguments.join(' ')], staged.values().toList()]
+    return [[code: setup.code[step], arguments: arguments.join(' ')], staged]
 }
