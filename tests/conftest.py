@@ -1,10 +1,12 @@
 import logging
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from karyoflow.sctca.settings import PRESETS
 from karyoflow.simulate.demo import write_demo
 from runs import karyoflow
 
@@ -31,6 +33,12 @@ def planted_result(tmp_path_factory):
     planted = plant(tmp_path_factory.mktemp("planted"))
     export(planted.parts, planted.result.parent, Options(genes=planted.genes))
     return planted
+
+
+@pytest.fixture
+def brief_training(monkeypatch):
+    """scTCA takes a few steps, for a test that runs the whole pipeline but is about something else."""
+    monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], steps=5))
 
 
 @pytest.fixture(autouse=True)

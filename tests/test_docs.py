@@ -12,6 +12,8 @@ import pytest
 
 from runs import karyoflow
 
+pytestmark = pytest.mark.usefixtures("brief_training")
+
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 

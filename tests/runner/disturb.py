@@ -1,15 +1,25 @@
-"""`python disturb.py kill|fill STEP ARGUMENTS...` runs karyoflow, and lets a mishap strike in STEP."""
+"""`python disturb.py kill|fill ARGUMENTS...` runs karyoflow once for each step that is named on standard input.
 
+The mishap strikes in that step. Each run is a process of its own, and is answered with a line of JSON: its exit
+status and all that it printed. The runs are forked, so that the libraries are loaded only once.
+"""
+
+import importlib
+import json
 import os
 import signal
 import sys
+import tempfile
 from contextlib import suppress
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from karyoflow.cli import main
 from karyoflow.runner import schedule
+from karyoflow.steps import STEPS
 
-mishap, victim, *arguments = sys.argv[1:]
+mishap, *arguments = sys.argv[1:]
 outdir = Path(arguments[arguments.index("--outdir") + 1])
 perform = schedule.perform
 
@@ -34,11 +44,27 @@ def fill():
         filler.truncate(max(0, filler.tell() - 4096))
 
 
-def disturbed(step, *inputs):
+def disturbed(victim, step, *inputs):
     if step == victim:
         {"kill": kill, "fill": fill}[mishap]()
     return perform(step, *inputs)
 
 
-schedule.perform = disturbed
-main(arguments)
+def run(victim, printed):
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(printed.fileno(), stream.fileno())
+    schedule.perform = partial(disturbed, victim)
+    main(arguments)
+
+
+for step in STEPS:
+    importlib.import_module(f"karyoflow.stages.{step}")
+importlib.import_module("torch._dynamo")  # PyTorch loads this with its first optimiser.
+
+for line in sys.stdin:
+    with tempfile.TemporaryFile("w+") as printed:
+        process = get_context("fork").Process(target=run, args=(line.strip(), printed))
+        process.start()
+        process.join()
+        printed.seek(0)
+        print(json.dumps([process.exitcode, printed.read()]), flush=True)

@@ -1,6 +1,7 @@
 """One run is struck in every step in turn, and has to end like one that was left alone."""
 
 import filecmp
+import json
 import signal
 import subprocess
 import sys
@@ -42,6 +43,14 @@ def small_disk(tmp_path):
         yield disk, ["nsenter", f"--target={namespace.pid}", "--user", "--mount", "--preserve-credentials"]
 
 
+def struck_in_each_step(command):
+    """Each step, with the exit status and the output of a run that `disturb.py` strikes in it."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runs:
+        for step in STEPS:
+            print(step, file=runs.stdin, flush=True)
+            yield step, *json.loads(runs.stdout.readline())
+
+
 def published(outdir):
     files = (path.relative_to(outdir) for path in outdir.rglob("*") if path.is_file())
     return {path for path in files if path.parts[0] != ".karyoflow"}
@@ -58,9 +67,8 @@ def assert_same_outputs(outdir, undisturbed):
 
 
 def test_a_run_killed_in_each_step_ends_like_an_undisturbed_one(command, undisturbed, tmp_path):
-    for step in STEPS:
-        run = subprocess.run([*DISTURB, "kill", step, *command, tmp_path], capture_output=True, check=False)
-        assert run.returncode == -signal.SIGKILL, run.stderr
+    for step, status, printed in struck_in_each_step([*DISTURB, "kill", *command, tmp_path]):
+        assert status == -signal.SIGKILL, f"{step}: {printed}"
         assert (tmp_path / "tumour").exists() == (step == "report")
         assert not (tmp_path / "multiqc_report.html").exists()
     assert "call/tumour: reused" in karyoflow(*command, tmp_path)
@@ -71,12 +79,10 @@ def test_a_run_whose_disk_fills_in_each_step_ends_like_an_undisturbed_one(
     command, undisturbed, small_disk, tmp_path
 ):
     disk, enter = small_disk
-    for step in STEPS:
-        fill = [*enter, *DISTURB, "fill", step, *command, disk / "out"]
-        run = subprocess.run(fill, capture_output=True, text=True, check=False)
-        assert run.returncode == 1, f"{step}: {run.stderr}"
-        assert "No space left on device" in run.stderr, f"{step}: {run.stderr}"
-        assert "Traceback" not in run.stderr, f"{step}: {run.stderr}"
+    for step, status, printed in struck_in_each_step([*enter, *DISTURB, "fill", *command, disk / "out"]):
+        assert status == 1, f"{step}: {printed}"
+        assert "No space left on device" in printed, f"{step}: {printed}"
+        assert "Traceback" not in printed, f"{step}: {printed}"
         subprocess.run([*enter, "rm", disk / "filler"], check=True)
     subprocess.run([*enter, sys.executable, "-m", "karyoflow", *command, disk / "out"], check=True)
     subprocess.run([*enter, "cp", "-r", disk / "out", tmp_path], check=True)
