@@ -61,8 +61,9 @@ def test_a_wrong_name_in_a_file_is_refused(nextflow, cells, tmp_path):
     assert "Unknown parameter --resolution" in nextflow.stub_run("-params-file", "params.json", status=1)
 
 
-def test_a_value_that_looks_like_a_number_stays_as_typed(nextflow, cells):
-    nextflow.stub_run("--sample", "007", "--regions", 1, "--until", "count", input=cells[0])
+def test_a_barcoded_file_is_split_and_a_value_that_looks_like_a_number_stays_as_typed(nextflow, cells):
+    nextflow.stub_run("--sample", "007", "--until", "count", input=cells[0])
+    assert nextflow.executed.count("COUNT") == 8
     assert "COUNT_CELLS:COUNT (007-0001)" in list(nextflow.tasks["name"])
 
 
@@ -82,22 +83,22 @@ def test_the_outdir_and_the_image_of_a_configuration_file_hold_everywhere(nextfl
 @pytest.mark.parametrize(
     ("arguments", "site", "image"),
     [
-        ([], "", f"karyoflow:{__version__}"),
-        (["-profile", "gpu"], "", f"karyoflow:{__version__}-cuda"),
         (["-profile", "gpu"], "process.container = 'site:1'", "site:1"),
         (["--container", "mine:1"], "process.container = 'site:1'", "mine:1"),
     ],
 )
-def test_the_image(nextflow, cells, arguments, site, image):
+def test_another_image_than_the_default(nextflow, cells, arguments, site, image):
     images = nextflow.directives("task.container", "--until", "bins", *arguments, site=site)
     assert images == {"PLAN": image, "BINS": image}
 
 
 def test_only_the_networks_get_a_gpu_and_they_have_to_use_it(nextflow, cells):
-    expression = "[task.containerOptions, settings.arguments.contains('=cuda')]"
+    expression = "[task.containerOptions, settings.arguments.contains('=cuda'), task.container]"
     told = nextflow.directives(expression, "-profile", "gpu", site="process.containerOptions = '-B /data'")
     with_gpu = {process: text for process, text in told.items() if not text.startswith("[-B /data,")}
-    assert with_gpu == dict.fromkeys(["DENOISE", "CLUSTER"], "[-B /data --nv, true]")
+    image = f"karyoflow:{__version__}-cuda"
+    assert with_gpu == dict.fromkeys(["DENOISE", "CLUSTER"], f"[-B /data --nv, true, {image}]")
+    assert all(text.endswith(f", {image}]") for text in told.values())
 
 
 def test_google_is_asked_for_a_machine_that_takes_the_gpu(nextflow, cells):
@@ -114,7 +115,7 @@ def test_google_is_asked_for_a_machine_that_takes_the_gpu(nextflow, cells):
 
 @pytest.mark.parametrize(
     ("arguments", "downloads"),
-    [([], 8), (["-profile", "awsbatch"], 1), (["-profile", "awsbatch", "--regions", 3], 3)],
+    [(["-profile", "awsbatch"], 1), (["-profile", "awsbatch", "--regions", 3], 3)],
 )
 def test_a_barcoded_file_is_not_split_where_each_task_downloads_it(nextflow, cells, arguments, downloads):
     site = nextflow.configure(ON_THIS_MACHINE)

@@ -89,10 +89,14 @@ def test_a_run_that_is_killed_loses_nothing_and_the_next_one_tidies_up(nextflow,
     assert holding(nextflow.results, EARLIER) == aside(earlier - REPORT - result_of("tumour") - {"bins.npz"})
 
 
-def test_a_refused_run_moves_nothing(nextflow, earlier, cells):
-    cells[0].unlink()
+def test_a_run_with_missing_files_names_their_rows_and_moves_nothing(nextflow, earlier, cells):
+    cells[1].unlink()
+    cells[3].unlink()
     before = contents(nextflow.results)
-    nextflow.stub_run(status=1)
+    printed = nextflow.stub_run(status=1)
+    assert f"row 3: {cells[1]} does not exist" in printed
+    assert f"row 5: {cells[3]} does not exist" in printed
+    assert "BINS" not in nextflow.executed
     assert contents(nextflow.results) == before
 
 

@@ -11,8 +11,11 @@ from runs import assert_same_calls, bams, karyoflow, write_sheet
 
 
 def test_the_test_profile_calls_what_the_demo_calls_and_resumes(nextflow, demo_outdir):
-    nextflow.run("-profile", "test")
-    assert_same_calls(nextflow.results / "demo" / "demo.h5ad", demo_outdir / "demo" / "demo.h5ad")
+    nextflow.run("-profile", "test", "--threads", 1)  # The demo has every CPU.
+    results = [folder / "demo" / "demo.h5ad" for folder in (nextflow.results, demo_outdir)]
+    assert_same_calls(*results)
+    for layer in ("denoised", "copy"):
+        np.testing.assert_array_equal(*(anndata.read_h5ad(result).layers[layer] for result in results))
     for folder in (".", "demo"):
         names = [{path.name for path in (out / folder).iterdir()} for out in (nextflow.results, demo_outdir)]
         assert names[0] - {"pipeline_info"} == names[1] - {"input", ".karyoflow"}
@@ -20,7 +23,7 @@ def test_the_test_profile_calls_what_the_demo_calls_and_resumes(nextflow, demo_o
     assert all(f"{name}: " in versions for name in ("karyoflow", "nextflow", "torch"))
     assert (nextflow.results / "pipeline_info" / "timeline.html").exists()
 
-    printed = nextflow.run("-profile", "test", "-resume")
+    printed = nextflow.run("-profile", "test", "--threads", 1, "-resume")
     assert nextflow.executed == []
     assert re.fullmatch(r"demo: .* cells.* clones.*", printed.strip().splitlines()[-1])
     assert not (nextflow.results / "superseded").exists()

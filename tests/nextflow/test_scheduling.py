@@ -20,8 +20,9 @@ def edit(nextflow, source):
         file.write("\n")
 
 
-def test_every_step_runs_and_records_its_versions(nextflow, cells):
-    nextflow.stub_run()
+def test_every_step_runs_in_this_versions_image_and_records_its_versions(nextflow, cells):
+    images = nextflow.directives("task.container")
+    assert set(images.values()) == {f"karyoflow:{__version__}"}
     assert nextflow.executed == sorted(step.upper() for step in STEPS)
     versions = yaml.safe_load((nextflow.results / "pipeline_info" / "versions.yml").read_text())
     assert list(versions.pop("Workflow")) == ["nextflow"]
@@ -65,15 +66,6 @@ def test_no_task_stages_thousands_of_files(nextflow, cells, tmp_path):
     ]
     assert nextflow.executed.count("COUNT") == 20
     assert max(staged) == 101  # a batch and the bins
-
-
-def test_missing_files_are_named_with_their_rows(nextflow, cells):
-    cells[1].unlink()
-    cells[3].unlink()
-    printed = nextflow.stub_run(status=1)
-    assert f"row 3: {cells[1]} does not exist" in printed
-    assert f"row 5: {cells[3]} does not exist" in printed
-    assert "BINS" not in nextflow.executed
 
 
 def test_a_file_that_has_two_paths_or_cannot_be_staged_is_refused(nextflow, cells, tmp_path):

@@ -1,7 +1,7 @@
-"""`python disturb.py kill|fill ARGUMENTS...` runs karyoflow once for each step that is named on standard input.
+"""`python disturb.py kill|fill ARGUMENTS...` runs karyoflow once for each step named on standard input.
 
-The mishap strikes in that step. Each run is a process of its own, and is answered with a line of JSON: its exit
-status and all that it printed. The runs are forked, so that the libraries are loaded only once.
+The mishap strikes in that step. Each run is a process of its own, and is answered with a line of JSON: its
+exit status and all that it printed. The runs are forked, so that the libraries are loaded only once.
 """
 
 import importlib
