@@ -1,5 +1,7 @@
+import fcntl
 import logging
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,7 +60,14 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo_outdir(tmp_path_factory):
-    """What `karyoflow demo` leaves."""
-    outdir = tmp_path_factory.mktemp("demo")
-    assert f"Report: {outdir / 'multiqc_report.html'}" in karyoflow("demo", "--outdir", outdir)
+    """What `karyoflow demo` leaves. Of several workers, the first to ask runs it for all."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    outdir, finished = shared / "demo", shared / "demo.finished"
+    with (shared / "demo.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not finished.exists():
+            shutil.rmtree(outdir, ignore_errors=True)
+            assert f"Report: {outdir / 'multiqc_report.html'}" in karyoflow("demo", "--outdir", outdir)
+            finished.touch()
     return outdir
