@@ -16,7 +16,7 @@ from karyoflow.device import choose_device
 from karyoflow.model.loading import load_coverage, load_dispersions, passing_cells
 from karyoflow.sctca.denoising import denoise_counts
 from karyoflow.sctca.settings import PRESETS, VARIANTS, named_settings
-from karyoflow.simulate.evaluate import denoising_figures
+from karyoflow.simulate.denoising import denoising_figures
 from karyoflow.simulate.files import read_truth
 from karyoflow.store.parts import Parts
 

@@ -10,6 +10,9 @@ from karyoflow.model.loading import load_coverage, load_dispersions
 from karyoflow.options import Options
 from karyoflow.qc.assess import assess
 from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
+from karyoflow.simulate.evaluate import compare
+from karyoflow.simulate.scenarios import SCENARIOS
+from karyoflow.simulate.tumour import simulate_tumour
 from karyoflow.stages.call import call
 from karyoflow.stages.cluster import cluster
 from karyoflow.stages.denoise import denoise
@@ -31,6 +34,21 @@ class Tumour:
         self.bias = np.exp(0.08 * self.rng.standard_normal(len(self.bins)))
         self.copies, self.counts, self.group, self.given_ploidy = [], [], [], []
         self.mappability, self.library, self.placements = np.nan, [], None
+
+    @classmethod
+    def simulated(cls, scenario, seed=0, chromosomes=("8", "9", "13", "17", "19", "20"), **changes):
+        """A small sample of one of the scenarios of `karyoflow simulate`."""
+        tumour, sample = cls(), simulate_tumour(replace(SCENARIOS[scenario], **changes), seed, chromosomes)
+        tumour.bins, tumour.mappability, tumour.truth = sample.bins, sample.bins.mappability, sample.truth
+        tumour.counts, tumour.copies, tumour.group = sample.counts, sample.copies, sample.clone
+        tumour.library, tumour.given_ploidy = sample.library.astype(str), np.nan
+        return tumour
+
+    def evaluation(self, folder):
+        """Of a simulated sample's calls."""
+        self.call(folder)
+        with Parts(folder / "result.h5ad") as sample:
+            return compare(sample, self.truth)
 
     def profile(self, events=(), base=2):
         events = [PlantedEvent(f"chr{c}", start * MB, end * MB, copies) for c, start, end, copies in events]

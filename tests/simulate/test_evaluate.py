@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from karyoflow.cli import main
-from karyoflow.simulate.evaluate import calibrate, denoising_figures
+from karyoflow.simulate.denoising import calibrate, denoising_figures
 from karyoflow.simulate.files import read_truth
 from karyoflow.simulate.paper import simulate_paper
 
@@ -55,7 +55,9 @@ def test_the_truth_scores_best_despite_failed_cells_and_masked_bins(perfect, sim
 def test_only_the_stages_that_ran_are_scored(perfect, simulated, tmp_path):
     del perfect.layers["denoised"]
     figures = json.loads(scored(perfect, simulated, tmp_path).stdout)
-    assert figures == {"cells_kept": 1, "bins_kept": 1, "ari": 1, "nmi": 1}
+    assert figures == dict.fromkeys(["cells_kept", "bins_kept", "ari", "nmi"], 1) | {
+        f"clones_{kind}": 4 for kind in ("true", "called", "found")
+    }
 
 
 def test_another_samples_truth_is_refused(perfect, simulated, tmp_path):

@@ -8,7 +8,8 @@ from karyoflow.simulate.paper import draw_profiles, simulate_paper
 
 @given(st.integers(1, 15), st.integers(1000, 30_000), st.integers(0, 1000))
 def test_clones_differ_and_stay_near_diploid(n_clones, n_bins, seed):
-    profiles = draw_profiles(n_clones, n_bins, np.random.default_rng(seed))
+    profiles, parent = draw_profiles(n_clones, n_bins, np.random.default_rng(seed))
+    assert (parent < np.arange(n_clones + 1)).all()
     assert profiles.shape == (n_clones + 1, n_bins)
     assert len({profile.tobytes() for profile in profiles}) == n_clones + 1
     assert (profiles[0] == 2).all()

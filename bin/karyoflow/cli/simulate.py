@@ -1,27 +1,62 @@
 """`karyoflow simulate`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from karyoflow.cli.parameters import FOLDER
+from karyoflow.simulate.scenarios import SCENARIOS
+
+PAPER = "paper"
+PAPER_CELLS, PAPER_CLONES, PAPER_BINS = 500, 7, 12_000
+ABOUT = {PAPER: "the protocol of the scTCA paper"} | {name: kind.about for name, kind in SCENARIOS.items()}
 
 
-@click.command(context_settings={"show_default": True})
+@click.command(epilog="\b\nScenarios:\n" + "\n".join(f"  {name:10} {about}" for name, about in ABOUT.items()))
 @click.option("-o", "--outdir", type=FOLDER, required=True, help="Folder to write in.")
-@click.option("--cells", type=click.IntRange(1), default=500, help="The paper has 500 and 1,000.")
-@click.option("--clones", type=click.IntRange(1), default=7, help="Besides normal cells. The paper has 7-11.")
 @click.option(
-    "--bins", type=click.IntRange(1000), default=12_000, help="Of 10 kb. The paper has up to 24,000."
+    "--scenario", type=click.Choice(list(ABOUT)), default=PAPER, metavar="NAME", help="Default: paper."
 )
-@click.option("--seed", type=click.IntRange(0), default=0, help="Seed of every random choice.")
-def simulate(outdir: Path, cells: int, clones: int, bins: int, seed: int) -> None:
-    """Simulate a tumour as the scTCA paper does.
+@click.option("--cells", type=click.IntRange(1), help="Default: the scenario's.")
+@click.option("--clones", type=click.IntRange(1), help="Besides normal cells. Default: the scenario's.")
+@click.option("--fragments", type=click.IntRange(1), help="Of a cell's whole genome. Not for paper.")
+@click.option("--chromosomes", help="Comma-separated. Default: 1 to 22 and X. Not for paper.")
+@click.option("--bins", type=click.IntRange(1000), help=f"Of 10 kb. Default: {PAPER_BINS}. Only for paper.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Seed of every random choice. Default: 0.")
+def simulate(
+    outdir: Path,
+    scenario: str,
+    cells: int | None,
+    clones: int | None,
+    fragments: int | None,
+    chromosomes: str | None,
+    bins: int | None,
+    seed: int,
+) -> None:
+    """Simulate a sample with known truth.
 
-    Writes counts.tsv.gz for `karyoflow run` and truth.npz for `karyoflow evaluate`.
+    Writes count matrices and samplesheet.csv for `karyoflow run`, and truth.npz for `karyoflow evaluate`.
     """
-    from karyoflow.simulate.files import COUNTS_FILE, TRUTH_FILE, write_simulation
+    from karyoflow.simulate.files import SHEET_FILE, TRUTH_FILE, write_simulation
+    from karyoflow.simulate.genome import CHROMOSOMES
     from karyoflow.simulate.paper import simulate_paper
+    from karyoflow.simulate.tumour import simulate_tumour
 
-    write_simulation(simulate_paper(cells, clones, bins, seed), outdir)
-    click.echo(f"Counts: {outdir / COUNTS_FILE}\nTruth: {outdir / TRUTH_FILE}")
+    if scenario == PAPER:
+        if fragments or chromosomes:
+            raise click.UsageError("--fragments and --chromosomes need a --scenario other than paper.")
+        sample = simulate_paper(cells or PAPER_CELLS, clones or PAPER_CLONES, bins or PAPER_BINS, seed)
+    else:
+        if bins:
+            raise click.UsageError("--bins is only for the scenario paper. Give --chromosomes instead.")
+        kind = SCENARIOS[scenario]
+        kind = replace(
+            kind,
+            cells=cells or kind.cells,
+            clones=clones or kind.clones,
+            fragments=fragments or kind.fragments,
+        )
+        sample = simulate_tumour(kind, seed, chromosomes.split(",") if chromosomes else CHROMOSOMES)
+    write_simulation(sample, outdir)
+    click.echo(f"Samplesheet: {outdir / SHEET_FILE}\nTruth: {outdir / TRUTH_FILE}")

@@ -1,12 +1,11 @@
 """The simulation of the scTCA paper (Yu et al. 2024): a clone tree on one chromosome, read with dropout."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.stats import truncnorm
 
 from karyoflow.errors import KaryoflowError
 from karyoflow.genome.bins import Bins
+from karyoflow.simulate.truth import GOOD, Simulation
 
 BIN_SIZE = 10_000
 # In bins: 0.2 to 100 Mb in three ranges, with those between 1 and 20 Mb twice as likely as the others.
@@ -27,40 +26,38 @@ EFFICIENCY_SD = 1 / 3  # Each cell's efficiency in each bin varies this much aro
 DROPOUT_BETA = (2.78, 9.25)  # A cell loses 23% of its bins on average.
 
 
-@dataclass(frozen=True)
-class Simulation:
-    bins: Bins
-    cells: list[str]
-    clone: np.ndarray  # (cells,); 0 is the normal population
-    copies: np.ndarray  # (cells, bins)
-    counts: np.ndarray  # (cells, bins)
-
-
 def simulate_paper(n_cells: int, n_clones: int, n_bins: int, seed: int) -> Simulation:
     """A sample of normal cells and `n_clones` tumour clones."""
     rng = np.random.default_rng(seed)
-    profiles = draw_profiles(n_clones, n_bins, rng)
+    profiles, parent = draw_profiles(n_clones, n_bins, rng)
     clone = draw_membership(n_cells, len(profiles), rng)
     return Simulation(
         bins=Bins.tile({"chr1": BIN_SIZE * n_bins}, BIN_SIZE),
-        cells=[f"cell_{number:0{len(str(n_cells))}}" for number in range(1, n_cells + 1)],
         clone=clone,
         copies=profiles[clone],
         counts=np.stack([draw_reads(profiles[label], rng) for label in clone]),
+        kind=np.full(n_cells, GOOD),
+        library=np.zeros(n_cells, int),
+        parent=parent,
+        callable=np.ones(n_bins, bool),
     )
 
 
-def draw_profiles(n_clones: int, n_bins: int, rng: np.random.Generator) -> np.ndarray:
-    """Copy number, (1 + clones, bins): the normal genome, a founder, and descendants of any earlier clone."""
+def draw_profiles(n_clones: int, n_bins: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Copy number, (1 + clones, bins), and each row's parent.
+
+    The rows are the normal genome, a founder, and descendants of any earlier clone.
+    """
     for _ in range(GENOME_ATTEMPTS):
         lengths = draw_segments(n_bins, rng)
         if len(lengths) < MIN_SEGMENTS:
             continue
-        tree = np.full((1, len(lengths)), 2)
-        while (child := draw_child(tree, lengths, rng)) is not None:
+        tree, parents = np.full((1, len(lengths)), 2), [-1, 0]
+        while (child := draw_child(tree[parents[-1]], tree, lengths, rng)) is not None:
             tree = np.vstack([tree, child])
             if len(tree) > n_clones:
-                return tree.repeat(lengths, axis=1).astype(np.int8)
+                return tree.repeat(lengths, axis=1).astype(np.int8), np.array(parents)
+            parents.append(int(rng.integers(1, len(tree))))
     raise KaryoflowError(f"{n_clones} clones do not fit in {n_bins:,} bins. Raise --bins or lower --clones.")
 
 
@@ -72,9 +69,10 @@ def draw_segments(n_bins: int, rng: np.random.Generator) -> np.ndarray:
     return np.array([*lengths[:-1], n_bins - sum(lengths[:-1])])
 
 
-def draw_child(tree: np.ndarray, lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+def draw_child(
+    parent: np.ndarray, tree: np.ndarray, lengths: np.ndarray, rng: np.random.Generator
+) -> np.ndarray | None:
     """Copies in each segment of a new clone of `tree`, (clones, segments); None if none is found."""
-    parent = tree[rng.integers(1, len(tree))] if len(tree) > 1 else tree[0]
     for _ in range(BRANCH_ATTEMPTS):
         changed = rng.permutation(len(parent)) <= rng.poisson(EXTRA_EVENTS)
         steps = rng.choice([-1, 1], len(parent)) * (1 + rng.poisson(EXTRA_COPIES, len(parent)))
