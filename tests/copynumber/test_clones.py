@@ -127,3 +127,9 @@ def test_one_weak_event_divides_a_clone(tmp_path):
     result = tumour.call(tmp_path)
     assert len(result.uns["clones"]) == 2
     assert adjusted_rand_score(result.obs["group"], result.obs["clone"]) > 0.7
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_chromosome_that_half_of_the_cells_lack_divides_them(seed, tmp_path):
+    result = Tumour(seed).add("kept", 12, TRUNK).add("lost", 12, [*TRUNK, ("5", 0, 30, 1)]).call(tmp_path)
+    assert adjusted_rand_score(result.obs["group"], result.obs["clone"]) == 1

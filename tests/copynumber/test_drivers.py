@@ -49,3 +49,11 @@ def test_a_small_clone_is_found_in_a_large_sample(tmp_path):
     tumour = Tumour(bin_size=500_000).add("trunk", 4000, TRUNK, depth=100)
     result = tumour.add("rare", 10, [*TRUNK, ("6", 15, 30, 3)], depth=100).call(tmp_path)
     assert clone_of(result, "rare")["cells"] == len(cells_of(result, "rare"))
+
+
+def test_beside_a_centromere_a_pile_up_is_masked_and_a_homozygous_deletion_is_called(tmp_path):
+    tumour, deletion, pile_up = Tumour(), ("2", 14, 15, 0), ("2", 8, 8.2, 12)
+    tumour.bins.gc[tumour.region("2", 10, 12)], tumour.mappability = np.nan, 1.0
+    result = tumour.add("quiet", 30, [deletion, pile_up]).call(tmp_path)
+    assert (result.layers["state"][:, tumour.region(*deletion[:3])] == 0).all()
+    assert set(result.var["mask_reason"][tumour.region(*pile_up[:3])]) == {"repeat"}

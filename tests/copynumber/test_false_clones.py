@@ -80,3 +80,15 @@ def test_normal_cells_stay_one_clone_in_any_bins(bin_size, knows_gc, tmp_path):
     (cells,) = result.uns["clones"]["cells"]
     assert cells >= (40 if knows_gc else 36)  # A strong GC bias that cannot be corrected is uneven coverage.
     assert result.obs["is_euploid"].sum() == cells
+
+
+def test_libraries_with_other_shares_of_normal_cells_agree_on_deletions_and_amplicons(tmp_path):
+    events = [*TRUNK, ("3", 10, 12, 0), ("5", 10, 11, 16)]
+    tumour = Tumour()
+    for library, normal_cells in (("first", 12), ("second", 24)):
+        bias = waves(tumour, 0.12, 25)
+        tumour.add("normal", normal_cells, library=library, distortion=bias)
+        tumour.add("tumour", 60 - normal_cells, events, library=library, distortion=bias)
+    result = tumour.call(tmp_path)
+    assert result.uns["clones"]["cells"].tolist() == [84, 36]
+    assert tumour.accuracy(result) > 0.993

@@ -1,5 +1,6 @@
 """Ploidy, doubling and the normal genome that a tumour started from."""
 
+import numpy as np
 import pytest
 
 from tumours import TRUNK, Tumour, cells_of, clone_of
@@ -54,3 +55,24 @@ def test_a_cell_without_a_clone_borrows_the_ploidy_of_one_that_it_resembles(tmp_
     assert result.obs["clone"].isna().sum() == 1
     assert loner.ploidy == pytest.approx(4, abs=0.05)
     assert loner.ploidy_confidence < clone_of(result, "clone")["ploidy_confidence"]
+
+
+def test_a_late_doubling_shows_in_the_single_copies_that_its_cells_gain_and_lose(tmp_path):
+    even = whole("1234", 2) + whole("56", 6)
+    tumour = genome().add("normal", 15, depth=40).add("founder", 20, even, base=4, depth=40)
+    tumour.add("subclone", 15, even + whole("7", 3), base=4, depth=40)
+    for chromosome in CHROMOSOMES[8:]:
+        tumour.add("founder", 1, even + whole(chromosome, tumour.rng.choice([3, 5])), base=4, depth=40)
+    result = tumour.call(tmp_path)
+    assert tumour.accuracy(result) > 0.995
+    assert len(result.uns["clones"]) == 3
+    assert result.uns["tree"]["doubled"].sum() == 1
+
+
+def test_cells_with_long_waves_of_their_own_show_no_doubling(tmp_path):
+    tumour = genome()
+    waves = np.repeat(tumour.rng.lognormal(0, 0.07, (60, len(CHROMOSOMES))), 150, axis=1)
+    result = tumour.add("wavy", 60, whole("12", 1) + whole("345", 3), depth=40, distortion=waves).call(
+        tmp_path
+    )
+    assert result.obs["ploidy"].median() == pytest.approx(2.05, abs=0.05)

@@ -69,3 +69,26 @@ def test_losses_planted_in_normal_tissue_are_found(real_data, tmp_path):
     kept = result.obs["qc_pass"].to_numpy()
     assert adjusted_rand_score(carriers[kept], result.obs["clone"].cat.codes[kept]) >= 0.9
     assert sum((result.layers["state"][kept & carriers, region] == 1).mean() > 0.7 for region in regions) >= 7
+
+
+def test_ovarian_lines_match_published_calls_and_keep_their_subclone(real_data, tmp_path):
+    folder = real_data / "scdna" / "peo1_peo4_500kb"
+    result = called(folder / "counts.tsv.gz", tmp_path)
+    labels = pd.read_csv(folder / "labels.tsv", sep="\t", index_col=0)
+    published = pd.read_csv(folder / "published_cn.tsv.gz", sep="\t")
+    cells = labels.index[labels["kept_by_scunique"].astype(bool)].intersection(published.columns)
+    theirs, ours = published[cells].to_numpy().T, result[cells].layers["state"]
+    assert (theirs != ours)[~np.isnan(theirs) & (ours >= 0)].mean() <= 0.03
+
+    clones = result.uns["clones"].set_index("clone")
+    peo1 = clones.index.isin(result.obs["clone"][labels["label"] == "PEO1"])
+    on_chr15 = result.var.eval("chr == 'chr15' and 30e6 < start < 55e6").to_numpy()
+    assert set(np.median(result.varm["clone_state"][on_chr15][:, peo1], axis=0)) == {2, 3}
+    # Every cell of PEO1 has several stretches at half copies, as if the line had doubled.
+    assert clones["ploidy_ambiguous"].tolist() == peo1.tolist()
+
+
+def test_one_sorted_mid_s_cell_is_replicating_beside_two_in_g1(real_data, tmp_path):
+    result = called(real_data / "scdna" / "rpe1_screpliseq_20kb" / "counts.tsv.gz", tmp_path)
+    assert result.obs["is_s_phase"].tolist() == ["MidS" in cell for cell in result.obs_names]
+    assert result.obs["ploidy"].between(1.9, 2.1).all()

@@ -4,13 +4,12 @@ import numpy as np
 
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.model.coverage import TINY, Sums
-from karyoflow.segment.departures import depth_scale
-from karyoflow.segment.paths import rate
+from karyoflow.model.expectation import rate
+from karyoflow.model.noise import CHI2_MEDIAN, VARIANCE_ERROR
+from karyoflow.model.thresholds import AMPLIFIED, BROAD_BP, MIN_BATCH_CELLS, SIGNIFICANT
+from karyoflow.segment.depth import depth_scale
 
-AMPLIFIED = 2  # more than this many times the ploidy
-MAX_AMPLICON_BP = 10_000_000
-MIN_VARIATION = 0.15  # between the cells of a clone, beyond counting noise; inherited copies vary by less
-MIN_CARRIERS = 5
+MIN_VARIATION = 0.15  # Inherited copies vary by less between the cells of a clone, counting noise apart.
 
 
 def amplified(profiles: Profiles) -> np.ndarray:
@@ -23,7 +22,7 @@ def variable_amplicons(
 ) -> np.ndarray:
     """Whether each segment is such an amplicon. `cells` is quasi-Poisson, on windows of each `segment`."""
     first = np.flatnonzero(np.diff(segment, prepend=-1))
-    candidates = amplified(profiles) & (profiles.segments.lengths_bp < MAX_AMPLICON_BP)
+    candidates = amplified(profiles) & (profiles.segments.lengths_bp < BROAD_BP)
     variable = np.zeros(len(first), bool)
     for clone in np.flatnonzero(candidates.any(axis=1)):
         members = cells[labels == clone]
@@ -32,11 +31,12 @@ def variable_amplicons(
         for index in np.flatnonzero(candidates[clone]):
             here = members[:, index]
             carriers = here[here.ratio > AMPLIFIED * profiles.ploidy[clone]]
-            if len(carriers) >= MIN_CARRIERS:
-                lower, median, upper = np.quantile(carriers.ratio, [0.16, 0.5, 0.84])
+            if len(carriers) >= MIN_BATCH_CELLS:
+                median = np.median(carriers.ratio)
+                variance = np.median(np.log(carriers.ratio / median) ** 2) / CHI2_MEDIAN
                 counting = np.median(median / profiles.ploidy[clone] / (carriers.observed + TINY))
-                margin = 1 + 6 / np.sqrt(len(carriers))
-                variable[index] |= ((upper - lower) / 2 / median) ** 2 > MIN_VARIATION**2 + margin * counting
+                margin = 1 + SIGNIFICANT * VARIANCE_ERROR / np.sqrt(len(carriers))
+                variable[index] |= variance > MIN_VARIATION**2 + margin * counting
     return variable
 
 

@@ -6,9 +6,8 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.genes import drivers_on
 from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY, Sums
-from karyoflow.segment.paths import rate
+from karyoflow.model.expectation import rate
 
-MOSTLY = 0.75  # An artefact has this share of its bins there. A large bin may reach further.
 REPEATS_BP = 5_000_000  # Satellites and segmental duplications reach this far from a centromere.
 
 
@@ -29,15 +28,16 @@ def repeat_artefacts(
 ) -> np.ndarray:
     """The segments of a flat group's events that lie near repeats, and that the `others` show too.
 
-    An event with a cancer gene, such as EGFR beside its centromere, is never taken for one.
+    An event with a cancer gene, such as EGFR beside its centromere, is never taken for one. Nor is a stretch
+    with no reads at all, which the mask has already judged.
     """
     departs = states != normal
     first = segments.runs(departs)
     stop = np.r_[first[1:], len(states)]
     bins, starts = segments.grid, segments.starts[first]
-    is_near = np.add.reduceat(near_repeats(bins), starts) >= MOSTLY * bins.lengths(starts)
+    is_near = np.add.reduceat(near_repeats(bins), starts) > bins.lengths(starts) / 2
     has_driver = np.logical_or.reduceat(bins.within(drivers_on(bins)), starts)
-    candidates = departs[first] & is_near & ~has_driver
+    candidates = departs[first] & is_near & ~has_driver & ~np.logical_and.reduceat(states == 0, first)
 
     artefacts, contig = np.zeros(len(states), bool), segments.opens_contig.cumsum()
     for start, end in zip(first[candidates], stop[candidates], strict=True):

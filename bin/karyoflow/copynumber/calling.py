@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from karyoflow.copynumber.assignment import Clones
+from karyoflow.copynumber.branches import History, trace_history
 from karyoflow.copynumber.cells import CellProfile, Template
+from karyoflow.copynumber.confidence import EventPrior
+from karyoflow.copynumber.departures import CLOSE_FIT
 from karyoflow.copynumber.evidence import Evidence
+from karyoflow.copynumber.hidden_doubling import count_votes, hidden_doubling
 from karyoflow.copynumber.loners import call_loners
 from karyoflow.copynumber.ploidy import Scale
 from karyoflow.copynumber.search import Search
+from karyoflow.copynumber.stability import clone_stability
 from karyoflow.model.coverage import Coverage, Sums
 from karyoflow.model.dispersion import Dispersions
+from karyoflow.options import Options
 from karyoflow.progress import track
-
-MAX_DOUBTFUL_DEPARTURE = 0.1  # of the genome; a torn nucleus loses whole chromosome territories
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,16 @@ class Calls:
     damaged: np.ndarray  # (cells,) doubtful, and unlike their clone
     cells: dict[int, CellProfile]  # of the cells that have one
     own_scale: dict[int, Scale]  # of the cells that fit no clone
+    stability: np.ndarray  # (clones,)
+    prior: EventPrior  # of private events
+    history: History
+    hidden_doubling: np.ndarray  # (clones,) the chance of twice the copies
+
+    @property
+    def ploidy_confidence(self) -> np.ndarray:
+        """Of each clone."""
+        of_scale = np.array([scale.confidence for scale in self.clones.profiles.scales])
+        return of_scale * (1 - self.hidden_doubling)
 
 
 def call_sample(
@@ -36,8 +50,7 @@ def call_sample(
     replicating: np.ndarray,
     doubtful: np.ndarray,
     given_ploidy: np.ndarray,
-    wanted: int | None = None,
-    threads: int = 1,
+    options: Options,
 ) -> Calls:
     """Find the clones and call every cell. The arrays are per cell; a cell that failed QC is candidate -1.
 
@@ -47,10 +60,10 @@ def call_sample(
     """
     passed = candidates >= 0
     shaping = passed & ~doubtful if (passed & ~doubtful).any() else passed
-    search = Search(Evidence(coverage, *noise), shaping, given_ploidy, wanted, threads)
+    search = Search(Evidence(coverage, *noise), shaping, given_ploidy, options.clones, options.cpus)
     clones = search.run(candidates)
     doublet = passed & clones.doublet & (search.members(clones) < 0)
-    damaged = passed & ~shaping & ~doublet & (clones.departed > MAX_DOUBTFUL_DEPARTURE)
+    damaged = passed & ~shaping & ~doublet & (clones.departed > CLOSE_FIT)
     singlets = passed & ~doublet & ~damaged
     clones = clones.by_size(singlets & clones.belongs)
     profiles, grid = clones.profiles, coverage.grid
@@ -58,20 +71,43 @@ def call_sample(
     loners = call_loners(search, clones, members, np.flatnonzero(singlets & ~clones.belongs))
 
     variable = profiles.segments.spread(clones.variable)
-    templates = [Template(grid, profiles.segments.spread(states), variable) for states in profiles.states]
+    templates = [
+        Template(grid, profiles.segments.spread(states), profiles.segments.spread(levels), variable)
+        for states, levels in zip(profiles.states, clones.levels, strict=True)
+    ]
     is_called = (~profiles.artefacts).astype(np.float32)
     expectation = search.evidence.coverage.expectation.reweighted(profiles.bias * is_called)
+
+    spans = clones.event_spans[members[clones.events.cell] >= 0]
+    prior = EventPrior.measure(spans[:, 2] - spans[:, 1], int(np.sum(members >= 0)), grid)
 
     def call_cell(cell: int) -> CellProfile:
         counts = Sums(coverage.counts[cell] * is_called, expectation.dense(slice(cell, cell + 1))[0])
         dispersion = search.evidence.broad[cell]
         if loner := loners.get(cell):
-            return replace(loner.template.call(counts, dispersion, own_events=False), events=loner.events)
-        return templates[clones.best[cell]].call(counts, dispersion, own_events=singlets[cell])
+            events = list(filter(prior.believes, loner.events))
+            return replace(loner.template.call(counts, dispersion), events=events)
+        weak = clones.event_spans[clones.events.cell == cell]
+        return templates[clones.best[cell]].call(counts, dispersion, prior if singlets[cell] else None, weak)
 
     called = np.flatnonzero(singlets | replicating).tolist()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(options.cpus) as pool:
         cells = dict(zip(called, track(pool.map(call_cell, called), "Calling", len(called)), strict=True))
     clone = np.where(replicating, clones.best, members)
     own_scale = {cell: loner.scale for cell, loner in loners.items()}
-    return Calls(clones, search.evidence, clone, doublet, damaged, cells, own_scale)
+    stability = clone_stability(search, clones, members, options.seed)
+    history = trace_history(profiles)
+    doubling = hidden_doubling(clones, count_votes(search.evidence, clones, members), history.events)
+    return Calls(
+        clones,
+        search.evidence,
+        clone,
+        doublet,
+        damaged,
+        cells,
+        own_scale,
+        stability,
+        prior,
+        history,
+        doubling,
+    )

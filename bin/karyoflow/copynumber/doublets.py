@@ -5,18 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import xlogy
 
-from karyoflow.copynumber.departures import WindowedCells
+from karyoflow.copynumber.departures import CLOSE_FIT, WindowedCells
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.model.coverage import TINY, Sums
-from karyoflow.segment.paths import rate
+from karyoflow.model.expectation import rate
 
-MIN_DOUBLET_SCORE = 25.0  # log odds; more than one private event could account for
-MAX_DOUBLET_DEPARTURE = 0.1  # the sum must fit, not merely fit less badly
-MAX_LEFT_OVER = 0.4  # of the best single clone's misfit beyond chance, for the same reason
-MAX_DOUBLET_SHARE = 0.15  # of a sample's cells; a larger group is a clone, whatever it looks like
-MAX_MISFIT = 0.2  # of the misfit of the best single clone; an ancestor half way between two leaves 0.5
-MAX_ONE_EVENT = 0.8  # of that misfit in one segment; a single event at half height proves nothing
-ONE_NUCLEUS = 0.75  # of the ploidy of two
+MAX_LEFT_OVER = 0.3  # An ancestor half way between two clones leaves half of either's misfit, and a sum less.
 
 
 def pair_sums(states: np.ndarray) -> np.ndarray:
@@ -34,19 +28,18 @@ def summed_clones(profiles: Profiles, sizes: np.ndarray) -> np.ndarray:
         return (roots - root) ** 2 * weight
 
     summed = np.zeros(len(profiles), bool)
-    for clone in np.flatnonzero(sizes < MAX_DOUBLET_SHARE * sizes.sum()):
+    for clone in range(len(profiles)):
         parents = np.vstack([profiles.normal, profiles.states[sizes > sizes[clone]]])
         if len(parents) < 2:
             continue
         level, pairs = profiles.evidence[clone].ratio, pair_sums(parents)
         single, double = min(misfit(level, parents), key=np.sum), misfit(level, pairs).sum(1)
-        several_events = single.max() < MAX_ONE_EVENT * single.sum()
+        # One event at half height proves nothing.
+        is_explained = double.min() < MAX_LEFT_OVER * (single.sum() - single.max())
         # A clone may lie between two others by chance. It then has whole copies at the ploidy of one nucleus.
-        one_nucleus = profiles.ploidy[clone] < ONE_NUCLEUS * pairs[double.argmin()] @ weight
+        one_nucleus = np.rint(pairs[double.argmin()] @ weight / profiles.ploidy[clone]) > 1
         whole_copies = misfit(level, profiles.states[[clone]]).sum() < double.min()
-        summed[clone] = (
-            several_events and double.min() < MAX_MISFIT * single.sum() and not (one_nucleus and whole_copies)
-        )
+        summed[clone] = is_explained and not (one_nucleus and whole_copies)
     return summed
 
 
@@ -77,5 +70,5 @@ def doublet_fits(
     for pair in np.unique(best[explained]):
         rows = explained & (best == pair)
         fit = replace(cells, counts=cells.counts[rows]).fit(pairs[pair])
-        odds[rows] = np.where(fit.departed < MAX_DOUBLET_DEPARTURE, fit.score - single_score[rows], 0)
+        odds[rows] = np.where(fit.departed < CLOSE_FIT, fit.score - single_score[rows], 0)
     return odds.clip(0), profiles.segments.autosomal_mean(pairs)[best]

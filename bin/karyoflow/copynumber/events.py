@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from karyoflow.genome.segments import Segments
+
 
 @dataclass(frozen=True)
 class Event:
@@ -11,7 +13,18 @@ class Event:
     last: int  # one past the final bin
     change: int
     copy_number: int
-    confidence: float
+    support: float  # log-likelihood ratio
+
+
+def end_costs(segments: Segments, resolution_bp: int) -> np.ndarray:
+    """The negative log prior of an event's end at the start of each segment.
+
+    An event is a gain or a loss of either arm or the whole of any contig, or ends at any other place in it.
+    """
+    n_contigs, n_kinds = segments.opens_contig.sum(), len(["gain", "loss"]) * len(["p", "q", "whole"])
+    is_free = ~(segments.opens_contig | segments.grid.follows_gap[segments.starts])
+    places = segments.lengths_bp.sum() / n_contigs / resolution_bp
+    return np.log(n_kinds * n_contigs) / 2 + is_free * np.log1p(places)
 
 
 def intervals(

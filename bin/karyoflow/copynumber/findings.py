@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, replace
 
-from karyoflow.copynumber.amplicons import AMPLIFIED, MAX_AMPLICON_BP
+from karyoflow.copynumber.confidence import EventPrior
 from karyoflow.copynumber.events import Event
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import FOCAL_BP
+from karyoflow.model.thresholds import AMPLIFIED, BROAD_BP
 
 
 @dataclass(frozen=True)
 class Finding:
-    """An event, or the steps of an amplicon. The peak has its change, its copy number and its confidence."""
+    """An event, or the steps of an amplicon. The peak has its change, its copy number and its support."""
 
     first: int  # bin
     last: int  # one past the final bin
     peak: Event
     kind: str
 
-    def row(self, bins: Bins) -> dict[str, object]:
+    def row(self, bins: Bins, prior: EventPrior) -> dict[str, object]:
         return {
             "chr": bins.names[bins.contig[self.first]],
             "start": bins.start[self.first],
@@ -26,7 +27,7 @@ class Finding:
             "change": self.peak.change,
             "copy_number": self.peak.copy_number,
             "focal": span_bp(self.peak, bins) <= FOCAL_BP,
-            "confidence": self.peak.confidence,
+            "confidence": prior.confidence(self.peak),
             "peak_start": bins.start[self.peak.first],
             "peak_end": bins.end[self.peak.last - 1],
         }
@@ -48,7 +49,7 @@ def findings(events: list[Event], ploidy: float, bins: Bins) -> list[Finding]:
 
     def is_step(event: Event) -> bool:
         """A short gain may be a shoulder. A long one is an event of its own, whatever lies in it."""
-        longest = MAX_AMPLICON_BP if kind_of(event, ploidy) == "amplification" else FOCAL_BP
+        longest = BROAD_BP if kind_of(event, ploidy) == "amplification" else FOCAL_BP
         return event.change > 0 and span_bp(event, bins) <= longest
 
     chains: list[list[Event]] = []

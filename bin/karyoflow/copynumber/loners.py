@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from karyoflow.copynumber.assignment import Clones
+from karyoflow.copynumber.branches import branch_events
 from karyoflow.copynumber.cells import Template
 from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.ploidy import Scale
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.search import Search
-from karyoflow.copynumber.tree import Node, branch_events, leaves
+from karyoflow.copynumber.tree import Node, leaves
 from karyoflow.model.noise import row_correlation
+from karyoflow.model.thresholds import BROAD_BP
 from karyoflow.segment.grouping import renumbered
 
-LONERS_AT_ONCE = 16
-RESEMBLANCE_BP = 10_000_000  # One cell's counting noise is small over this length.
+LONERS_AT_ONCE = 16  # Each has a row of bins in memory, and adds its breakpoints to those of the rest.
 MIN_RESEMBLANCE = 0.5  # Unrelated tumours correlate less.
 
 
@@ -29,13 +30,22 @@ class Loner:
 
 def resemblance(evidence: Evidence, profiles: Profiles, cells: np.ndarray) -> np.ndarray:
     """The correlation of each of `cells` with each clone over the autosomes, whatever their scales."""
-    windows, counts = evidence.on_windows(profiles, RESEMBLANCE_BP)
+    windows, counts = evidence.of_cells(cells).on_windows(profiles, BROAD_BP)
 
     def centred(levels: np.ndarray) -> np.ndarray:
         return (levels - windows.autosomal_mean(levels)[:, None]) * np.sqrt(windows.autosomal_lengths)
 
     states = profiles.states[:, profiles.segments.at(windows.starts)]
-    return row_correlation(centred(np.sqrt(counts[cells].ratio))[:, None], centred(np.sqrt(states)))
+    return row_correlation(centred(np.sqrt(counts.ratio))[:, None], centred(np.sqrt(states)))
+
+
+def germline(profiles: Profiles, loners: np.ndarray) -> np.ndarray:
+    """The normal genome, with the variants of a euploid clone that every other clone has too."""
+    clones = profiles.only(np.setdiff1d(np.arange(len(profiles)), loners))
+    if not clones.euploid.any():
+        return profiles.normal
+    change = clones.states[clones.euploid.argmax()] - profiles.normal
+    return profiles.normal + change * (clones.states != profiles.normal).all(axis=0) * (np.abs(change) == 1)
 
 
 def call_loners(search: Search, clones: Clones, labels: np.ndarray, cells: np.ndarray) -> dict[int, Loner]:
@@ -57,12 +67,12 @@ def call_loners(search: Search, clones: Clones, labels: np.ndarray, cells: np.nd
     for first in range(0, len(cells), LONERS_AT_ONCE):
         batch, groups = cells[first : first + LONERS_AT_ONCE], renumbered(labels)
         groups[batch] = groups.max() + 1 + np.arange(len(batch))
-        profiles = search.profile(groups)
-        normal, nodes = Node(profiles.normal, False, []), leaves(profiles)
+        profiles = search.profile(groups, clones)
+        normal, nodes = Node(germline(profiles, groups[batch]), False, []), leaves(profiles)
         for cell, group in zip(batch, groups[batch], strict=True):
             states, scale = profiles.segments.spread(profiles.states[group]), profiles.scales[group]
             loners[cell] = Loner(
-                Template(search.evidence.grid, states, variable),
+                Template(search.evidence.grid, states, states, variable),
                 replace(scale, confidence=scale.confidence * trust[cell]),
                 branch_events(normal, nodes[group], profiles),
             )

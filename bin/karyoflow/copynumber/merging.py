@@ -4,22 +4,21 @@ from itertools import combinations
 
 import numpy as np
 
+from karyoflow.copynumber.events import end_costs
 from karyoflow.copynumber.profiles import Profiles
+from karyoflow.model.coverage import TINY
+from karyoflow.model.thresholds import MIN_CELLS, ROUNDS, WINDOW_BP
 from karyoflow.segment.breakpoints import min_event_bins
+from karyoflow.segment.costs import CLONE_COST
 
-# A clone has to gain the log of the number of clones that its cells could have been fitted with instead.
-CLONE_COST = 8.0  # This leaves one chance in 3,000 at each of the search's many tries.
-EVENT_COST = 5.0  # An event is a gain or a loss on one of some 70 arms and chromosomes.
-BREAKPOINT_COST = 4.5  # Each end inside a contig is at one of some 100 places that cells tell apart.
 MIN_CHANGE = 0.65  # Levels that differ by less of a copy differ by a wave.
-MIN_CLONE_CELLS = 3  # Fewer cells keep what they share as private events.
-MAX_CELL_EVIDENCE = 690.0  # log-likelihood; a smaller ratio of likelihoods would underflow
+MAX_CELL_EVIDENCE = 600.0  # A much larger log-likelihood ratio would underflow.
 
 
-def fit_shares(likelihood: np.ndarray, shares: np.ndarray, rounds: int) -> tuple[np.ndarray, float]:
+def fit_shares(likelihood: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, float]:
     """The clones' shares by expectation-maximisation from (cells, clones), and the log-likelihood."""
-    for _ in range(rounds):
-        shares = shares * ((1 / (likelihood @ shares)) @ likelihood) / len(likelihood) + 1e-9
+    for _ in range(ROUNDS):
+        shares = shares * ((1 / (likelihood @ shares)) @ likelihood) / len(likelihood) + TINY
     return shares, float(np.log(likelihood @ shares).sum())
 
 
@@ -30,28 +29,29 @@ def relative_likelihood(scores: np.ndarray) -> np.ndarray:
 def posterior(scores: np.ndarray) -> np.ndarray:
     """Of (cells, clones), under fitted shares of the clones."""
     likelihood = relative_likelihood(scores)
-    joint = likelihood * fit_shares(likelihood, np.ones(scores.shape[1]), 20)[0]
+    joint = likelihood * fit_shares(likelihood, np.ones(scores.shape[1]))[0]
     return joint / joint.sum(1, keepdims=True)
 
 
 def likelihood_gains(scores: np.ndarray) -> np.ndarray:
     """How much the mixture's log-likelihood would fall without each clone."""
     likelihood = relative_likelihood(scores)
-    shares, with_all = fit_shares(likelihood, np.ones(scores.shape[1]), 20)
-    without = (
-        fit_shares(np.delete(likelihood, k, 1), np.delete(shares, k), 4)[1] for k in range(len(shares))
-    )
+    shares, with_all = fit_shares(likelihood, np.ones(scores.shape[1]))
+    without = (fit_shares(np.delete(likelihood, k, 1), np.delete(shares, k))[1] for k in range(len(shares)))
     return with_all - np.fromiter(without, float)
 
 
-def difference_costs(profiles: Profiles, levels: np.ndarray, variable: np.ndarray) -> np.ndarray:
-    """The cost of the events between every two clones, (clones, clones). It is 0 if there are none.
+def difference_costs(
+    profiles: Profiles, levels: np.ndarray, variable: np.ndarray, rate: float = 1
+) -> np.ndarray:
+    """The cost of the events between every two clones, (clones, clones), if one expects `rate` events.
 
     Variable amplicons do not count, nor does a bin or two.
     """
     segments = profiles.segments
-    is_free = ~(segments.opens_contig | segments.grid.follows_gap[segments.starts])
-    costs = np.full((len(profiles), len(profiles)), np.inf)
+    ends = end_costs(segments, WINDOW_BP)  # One cell places an end no better.
+    ends -= np.log(rate) / 2
+    costs = np.zeros((len(profiles), len(profiles)))
     for a, b in combinations(range(len(profiles)), 2):
         is_clear = ~variable & (np.abs(levels[a] - levels[b]) > MIN_CHANGE)
         difference = (profiles.states[a] - profiles.states[b]) * is_clear
@@ -59,29 +59,41 @@ def difference_costs(profiles: Profiles, levels: np.ndarray, variable: np.ndarra
         is_event = (difference[first] != 0) & (
             np.add.reduceat(segments.lengths, first) >= min_event_bins(segments.grid)
         )
-        free_ends = is_free[first].astype(int) + np.roll(is_free[first], -1)
-        costs[a, b] = costs[b, a] = (EVENT_COST + BREAKPOINT_COST * free_ends[is_event]).sum()
+        costs[a, b] = costs[b, a] = (ends[first] + np.roll(ends[first], -1)) @ is_event
     return costs
 
 
-def supported_clones(
-    scores: np.ndarray, profiles: Profiles, levels: np.ndarray, variable: np.ndarray, wanted: int | None
-) -> np.ndarray:
+def through_relatives(scores: np.ndarray, private_costs: np.ndarray) -> np.ndarray:
+    """`scores`, given that a cell of any clone may have come to resemble another by private events."""
+    return np.array([(scores - costs).max(1) for costs in private_costs]).T
+
+
+def links(costs: np.ndarray) -> np.ndarray:
+    """Whether each clone is the only one on the way between some two others. It adds no event to the tree."""
+    via = costs[:, :, None] + costs[:, None, :]  # (clone, from, to)
+    is_between = np.isclose(via, costs) & (costs[:, :, None] > 0) & (costs[:, None, :] > 0)
+    return (is_between & (is_between.sum(axis=0) == 1)).any(axis=(1, 2))
+
+
+def supported_clones(scores: np.ndarray, costs: np.ndarray, wanted: int | None) -> np.ndarray:
     """The clones that remain of (cells, clones) when the unsupported are removed, the smallest first.
 
-    A clone pays for the events that part it from its nearest, and then again or the `CLONE_COST`,
-    since the two likest cells of any clone share some events by chance.
+    A clone pays for the events that it adds to the tree. It also pays for those that part it from its
+    nearest, or the `CLONE_COST` if that is more, since the likest cells of any clone share some by chance.
     Given the number `wanted`, removal stops there, unless clones are empty or alike.
     """
-    costs, kept = difference_costs(profiles, levels, variable), np.arange(len(profiles))
+    kept = np.arange(len(costs))
     while len(kept) > 1:
         sizes = np.bincount(posterior(scores[:, kept]).argmax(1), minlength=len(kept))
-        nearest = costs[np.ix_(kept, kept)].min(1).clip(max=MAX_CELL_EVIDENCE)
+        between = costs[np.ix_(kept, kept)]
+        nearest = np.sort(between)[:, 1].clip(max=MAX_CELL_EVIDENCE)
         if (is_void := (sizes == 0) | (nearest == 0)).any():
             kept = np.delete(kept, np.where(is_void, sizes, np.inf).argmin())
             continue
-        surplus = likelihood_gains(scores[:, kept]) - nearest - np.maximum(nearest, CLONE_COST)
-        is_weak = (surplus < 0) | (sizes < MIN_CLONE_CELLS)
+        surplus = (
+            likelihood_gains(scores[:, kept]) - nearest * ~links(between) - np.maximum(nearest, CLONE_COST)
+        )
+        is_weak = (surplus < 0) | (sizes < MIN_CELLS)
         if len(kept) <= (wanted or 0) or not (wanted or is_weak.any()):
             break
         kept = np.delete(

@@ -8,17 +8,24 @@ import numpy as np
 
 from karyoflow.copynumber.artefacts import repeat_artefacts
 from karyoflow.copynumber.ploidy import DIPLOID, Scale, find_scale
-from karyoflow.copynumber.states import call_states
-from karyoflow.genome.segments import Segments
+from karyoflow.copynumber.runs import long_runs
+from karyoflow.copynumber.states import Relative, call_states
+from karyoflow.genome.bins import Bins
+from karyoflow.genome.segments import FOCAL_BP, Segments
 from karyoflow.model.bias import BiasPrior, bias_within, shrunken_ratio
-from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.model.expectation import rate
+from karyoflow.model.thresholds import LEVEL_SD, SIGNIFICANT
 from karyoflow.segment import normal
 from karyoflow.segment.breakpoints import segment_groups
-from karyoflow.segment.paths import rate
 
 ARTEFACT_VARIANCE = 100  # An artefact may have any height.
-MIN_MIXTURE = 0.1  # copies
-MIXTURE_SD = 0.06  # a tumour clone's level is off by this much where only some of its cells have an event
+
+
+def leaves_state(counts: Sums, states: np.ndarray | int, bias_variance: np.ndarray | float = 0) -> np.ndarray:
+    """Whether the level of quasi-Poisson `counts`, expected per copy, is clearly not that of `states`."""
+    variance = rate(counts.ratio) / (counts.expected + TINY) + bias_variance * counts.ratio**2
+    return np.abs(counts.ratio - states) > SIGNIFICANT * (2 * LEVEL_SD + np.sqrt(variance))
 
 
 @dataclass(frozen=True)
@@ -33,31 +40,33 @@ class Profiles:
     bias: np.ndarray  # (bins,)
     artefacts: np.ndarray  # (bins,) to be masked; their excess is part of `bias`
     prior: BiasPrior
-    sex: str
+    donor: normal.Donor
 
     def __len__(self) -> int:
         return len(self.states)
 
     @cached_property
     def normal(self) -> np.ndarray:
-        return normal.normal_states(self.sex, self.segments.grid)[self.segments.starts]
+        return self.donor.normal_states(self.segments.grid)[self.segments.starts]
 
     @property
     def ploidy(self) -> np.ndarray:
         return self.segments.autosomal_mean(self.states)
 
-    @property
-    def levels(self) -> np.ndarray:
-        """The states, or what was measured where that is clearly not a whole number: a mixture of cells."""
-        measured = self.evidence.ratio
-        variance = rate(measured) / (self.evidence.expected + TINY) + self.bias_variance * measured**2
-        return np.where(
-            np.abs(measured - self.states) > MIN_MIXTURE + 3 * np.sqrt(variance), measured, self.states
-        )
+    @cached_property
+    def euploid(self) -> np.ndarray:
+        """Whether each clone is a multiple of the normal genome, but for focal events."""
+        multiple = np.maximum(np.rint(self.ploidy / 2), 1)[:, None]
+
+        def longest_bp(differs: np.ndarray) -> int:
+            return np.add.reduceat(self.segments.lengths_bp * differs, self.segments.runs(differs)).max()
+
+        return np.array([longest_bp(row) <= FOCAL_BP for row in self.states != self.normal * multiple], bool)
 
     def simplified(self) -> Self:
         """Without the breakpoints at which no clone changes state, nor begins or ends a mixture."""
-        needed = self.segments.runs(np.vstack([self.states, self.levels != self.states]))
+        is_mixed = leaves_state(self.evidence, self.states, self.bias_variance)
+        needed = self.segments.runs(np.vstack([self.states, is_mixed]))
         return replace(
             self,
             segments=Segments(self.segments.grid, self.segments.starts[needed]),
@@ -83,53 +92,53 @@ def measured_bias(counts: Sums, states: np.ndarray, per_copy: np.ndarray, own_va
 
 
 def call_clone(
-    counts: Sums, variance: np.ndarray, relatives: np.ndarray, scale: Scale, segments: Segments
+    counts: Sums, variance: np.ndarray, relatives: list[Relative], scale: Scale, segments: Segments
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """A clone's states, the nearest of `relatives` that they depart from, and the ratio of one copy."""
     mean = segments.autosomal_mean(counts.ratio)
     per_copy = mean / scale.copies
-    relatives = np.vstack([relatives, 2 * relatives])
-    base = relatives[(np.abs(relatives - counts.ratio / per_copy).clip(max=2) @ segments.lengths).argmin()]
+    doubled, levels = [Relative(2 * one.states, 2 * one.states) for one in relatives], counts.ratio / per_copy
+    base = min(
+        relatives + doubled, key=lambda one: np.abs(one.states - levels).clip(max=2) @ segments.lengths
+    )
     counts = counts.discounted(np.maximum(counts.ratio / mean, 1))
     for _ in range(2):
         states = call_states(counts.expecting(per_copy), variance, base, segments)
         per_copy = counts.expecting(rate(states)).total().ratio
-    return states, base, per_copy
+    return states, base.states, per_copy
 
 
-def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarray) -> Profiles:
-    """Segment and call groups from their quasi-Poisson counts, (groups, bins), and a few cells of each.
+def fit_profiles(pooled: Sums, grid: Bins, gc_corrected: bool, given_ploidy: np.ndarray) -> Profiles:
+    """Segment and call groups from their quasi-Poisson counts, (groups, bins).
 
     A flat group goes first and then the others by depth. Each is called against the bias that those before
     it have measured, as a departure from whichever of them it resembles most.
     """
-    grid = witnesses[0].grid
-    pooled, prior, own_bias, segments = segment_groups(pooled, grid, witnesses[0].expectation.knows_gc)
+    pooled, prior, own_bias, segments = segment_groups(pooled, grid, gc_corrected)
     counts, lengths = pooled.merge(segments.starts), segments.lengths
-    uneven = normal.unevenness(counts, segments, prior)
-    flat, reference = uneven < normal.MAX_UNEVEN_SHARE, normal.flattest(counts, uneven)
-    sex = normal.donor_sex(counts, segments, flat)
-    normal_states = normal.normal_states(sex, grid)[segments.starts]
+    flat = normal.flat_groups(counts, segments, prior)
+    reference, donor = normal.deepest(counts, flat), normal.find_donor(counts, segments, flat)
+    normal_states = donor.normal_states(grid)[segments.starts]
     order = sorted(range(len(pooled)), key=lambda k: (k != reference, -counts.observed[k].sum()))
 
     states, variances = np.zeros((len(order), len(segments)), int), np.zeros((len(order), len(segments)))
     per_copy, scales, unknown = np.zeros(len(order)), {}, prior.variance(lengths)
     artefacts = np.zeros(len(segments), bool)
     own_variance = np.array([bias.variance(lengths) for bias in own_bias])
-    unreliable = own_variance + np.where(flat, 0, MIXTURE_SD**2)[:, None]
+    # A tumour clone's level is further off where only some of its cells have an event.
+    unreliable = own_variance + np.where(flat, 0, (SIGNIFICANT * LEVEL_SD) ** 2)[:, None]
+    relatives = [Relative(normal_states, normal_states)]
     for rank, clone in enumerate(order):
         called = order[:rank]
         known = measured_bias(counts[called], states[called], per_copy[called], unreliable[called])
         own = counts[clone].expecting(shrunken_ratio(known, unknown))
         variances[clone] = 1 / (1 / unknown + known.observed) + own_variance[clone]
-        kin = states[[k for k in called if not flat[k]]]
+        tumour_states = states[[k for k in called if not flat[k]]]
         if flat[clone] and np.isnan(given_ploidy[clone]):
             scales[clone] = DIPLOID
         else:
-            scales[clone] = find_scale(
-                own, variances[clone], witnesses[clone], segments, given_ploidy[clone], kin
-            )
-        relatives = np.vstack([normal_states, states[called]])
+            runs = long_runs(own, variances[clone], segments, tumour_states)
+            scales[clone] = find_scale(runs, given_ploidy[clone])
         states[clone], base, per_copy[clone] = call_clone(
             own, variances[clone], relatives, scales[clone], segments
         )
@@ -139,6 +148,7 @@ def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarr
             )
             unknown = np.where(artefacts, ARTEFACT_VARIANCE, unknown)
             states[clone, artefacts] = base[artefacts]
+        relatives.append(Relative(states[clone], own.ratio / per_copy[clone]))
 
     evidence = pooled.expecting(per_copy[:, None].astype(np.float32))
     broad = shrunken_ratio(measured_bias(counts, states, per_copy, unreliable), unknown)
@@ -146,5 +156,5 @@ def fit_profiles(pooled: Sums, witnesses: list[Coverage], given_ploidy: np.ndarr
     evidence = evidence.expecting(bias).merge(segments.starts)
     ordered_scales = [scales[clone] for clone in range(len(order))]
     return Profiles(
-        segments, states, ordered_scales, evidence, variances, bias, segments.spread(artefacts), prior, sex
+        segments, states, ordered_scales, evidence, variances, bias, segments.spread(artefacts), prior, donor
     ).simplified()

@@ -7,55 +7,98 @@ import numpy as np
 
 from karyoflow.copynumber.amplicons import amplicon_dispersion, amplified
 from karyoflow.copynumber.assignment import Clones, assign
+from karyoflow.copynumber.branches import without_weak_events
 from karyoflow.copynumber.departures import EventRates
 from karyoflow.copynumber.evidence import Evidence
-from karyoflow.copynumber.merging import MIN_CLONE_CELLS
+from karyoflow.copynumber.hidden_doubling import doubled_unseen
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
 from karyoflow.copynumber.recurrence import split_by_events
+from karyoflow.model.coverage import NO_SPANS
+from karyoflow.model.thresholds import MIN_CELLS, ROUNDS
 from karyoflow.progress import log
+from karyoflow.segment.costs import PRIVATE_COST
 from karyoflow.segment.grouping import renumbered, split_groups
 
 SPLITTING_BP = 300_000  # No shorter stretch is scanned for an event that divides a clone.
 SETTLED = 0.01  # This share of the cells may still move.
-MAX_SETTLING, MAX_SPLITS = 4, 16  # These bound the rounds of a search that does not come to rest.
+MAX_SPLITS = 16  # This bounds the rounds of a search that does not come to rest.
+
+
+def split_by_candidates(labels: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """`labels`, with a new one for the cells of each candidate in each clone, but for its largest."""
+    split = labels.copy()
+    for clone in range(labels.max() + 1):
+        names, sizes = np.unique(candidates[labels == clone], return_counts=True)
+        for rank in np.argsort(-sizes, kind="stable")[1 : np.sum(sizes >= MIN_CELLS)]:
+            split[(labels == clone) & (candidates == names[rank])] = split.max() + 1
+    return split
+
+
+def without_strays(labels: np.ndarray, belongs: np.ndarray) -> np.ndarray:
+    """`labels` with -1 for the cells that were near no clone, unless they are most of their group."""
+    stray_share = np.bincount(labels + 1, ~belongs) / np.bincount(labels + 1).clip(1)
+    return np.where(belongs | (stray_share[labels + 1] >= 0.5), labels, -1)
 
 
 @dataclass
 class Search:
     evidence: Evidence
     pooled: np.ndarray  # (cells,) those that may enter a pseudobulk
-    given_ploidy: np.ndarray  # (cells,) or NaN
+    given_ploidy: np.ndarray  # (cells,) from the sheet or from half copies, or NaN
     wanted: int | None  # clones
     threads: int
     rates: EventRates = field(default_factory=EventRates.unknown)
 
     def run(self, candidates: np.ndarray) -> Clones:
-        """The clones that the counts support, starting from `candidates`."""
-        sorted_fraction = np.rint(np.nan_to_num(self.given_ploidy))
-        groups = np.unique([candidates, sorted_fraction], axis=1, return_inverse=True)[1].ravel()
-        clones = self.settle(np.where(self.pooled, groups, -1))
-        self.refit_gc(clones)
+        """The clones that the counts support.
 
-        splitters, failures = (self.split_by_events, self.split_by_scan), 0
+        The `candidates` are tried once the counts propose nothing more themselves. The networks' random
+        seed then matters only where they add a clone.
+        """
+        sorted_fraction = np.unique(np.rint(np.nan_to_num(self.given_ploidy)), return_inverse=True)[1]
+        clones = self.divide(self.settle(np.where(self.pooled, sorted_fraction, -1), None))
+        self.refit_bias(clones)
+        if (doubled := doubled_unseen(self.evidence, clones, self.members(clones, strict=True))).any():
+            inferred = np.where(doubled, 2 * clones.profiles.ploidy, np.nan)[clones.best]
+            self.given_ploidy = np.where(np.isnan(self.given_ploidy), inferred, self.given_ploidy)
+            clones = self.divide(self.settle(self.members(clones), clones))
+        rates = self.rates
+        proposed = self.try_split(clones, split_by_candidates(self.members(clones), candidates))
+        if len(proposed) > len(clones):
+            clones = self.divide(proposed)
+            self.refit_bias(clones)
+        else:
+            self.rates = rates
+        return self.settle(self.members(clones, strict=True), clones, strict=True)
+
+    def try_split(self, clones: Clones, labels: np.ndarray) -> Clones:
+        """Settle from `labels`, if they have any group that `clones` lack."""
+        if labels.max() < len(clones):
+            return clones
+        # Events that are about to become a clone's must not make private events look common.
+        self.measure_rates(clones, among=labels < len(clones))
+        return self.settle(labels, clones)
+
+    def divide(self, clones: Clones) -> Clones:
+        """Split the clones in both ways by turns, until neither adds one."""
+        splitters, failures = (self.split_by_scan, self.split_by_events), 0
         for split in islice(cycle(splitters), MAX_SPLITS):
-            before, labels = len(clones), split(clones)
-            if labels.max() >= before:
-                # Events that are about to become a clone's must not make private events look common.
-                self.measure_rates(clones, among=labels < before)
-                clones = self.settle(labels)
+            before, clones = len(clones), self.try_split(clones, split(clones))
             failures = 0 if len(clones) > before else failures + 1
             if failures == len(splitters):
                 break
-        self.refit_gc(clones)
-        return self.settle(self.members(clones, strict=True), strict=True)
+        return clones
 
-    def settle(self, labels: np.ndarray, strict: bool = False) -> Clones:
-        """Call, assign and merge until the cells stay where they are."""
-        for _ in range(MAX_SETTLING):
+    def settle(self, labels: np.ndarray, clones: Clones | None, strict: bool = False) -> Clones:
+        """Call, assign and merge until the cells stay where they are. `clones` is the fit so far."""
+        for _ in range(ROUNDS):
             before = renumbered(labels)
-            profiles = self.profile(before)
+            core = without_strays(before, clones.belongs) if clones else before
+            profiles = self.profile(core, clones)
+            if strict:
+                profiles = without_weak_events(profiles)
             clones = assign(
-                self.evidence, profiles, before, self.given_ploidy, self.rates, self.wanted, self.threads
+                self.evidence, profiles, core, self.given_ploidy, self.rates, self.wanted, self.threads
             )
             labels = self.members(clones, strict)
             self.measure_rates(clones, among=self.pooled)
@@ -64,6 +107,7 @@ class Search:
             )
             if len(clones) == before.max() + 1 and np.mean(labels != before) <= SETTLED:
                 break
+        assert clones is not None
         return clones
 
     def measure_rates(self, clones: Clones, among: np.ndarray) -> None:
@@ -72,11 +116,18 @@ class Search:
             events = clones.events.where(labels[clones.events.cell] >= 0)
             self.rates = EventRates.measure(events, clones.places, labels)
 
-    def profile(self, labels: np.ndarray) -> Profiles:
+    def profile(self, labels: np.ndarray, clones: Clones | None) -> Profiles:
+        """Of the groups in `labels`, without their cells' clear private events against `clones`."""
+        private = clones.event_spans[clones.events.support > PRIVATE_COST] if clones else NO_SPANS
         ploidy = self.given_ploidy
         known = [ploidy[(labels == k) & (ploidy > 0)] for k in range(labels.max() + 1)]
         given = np.array([np.median(values) if len(values) else np.nan for values in known])
-        return fit_profiles(self.evidence.pooled(labels), self.evidence.witnesses(labels), given)
+        return fit_profiles(
+            self.evidence.pooled(labels, private),
+            self.evidence.grid,
+            self.evidence.coverage.expectation.knows_gc,
+            given,
+        )
 
     def members(self, clones: Clones, strict: bool = False) -> np.ndarray:
         """The clone whose pseudobulk each cell enters, or -1. `strict` leaves out cells near to none."""
@@ -85,9 +136,7 @@ class Search:
 
     def split_by_events(self, clones: Clones) -> np.ndarray:
         """For events that show in single cells."""
-        return split_by_events(
-            clones.events, self.rates.costs(clones.places), self.members(clones), MIN_CLONE_CELLS
-        )
+        return split_by_events(clones.events, self.rates.costs(clones.places), self.members(clones))
 
     def split_by_scan(self, clones: Clones) -> np.ndarray:
         """For events that show only in many cells together."""
@@ -96,8 +145,12 @@ class Search:
         cells = cells.discounted(
             amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)]
         )
-        return split_groups(cells, self.members(clones), windows.opens_contig, MIN_CLONE_CELLS, self.threads)
+        return split_groups(cells, self.members(clones), windows.opens_contig, MIN_CELLS, self.threads)
 
-    def refit_gc(self, clones: Clones) -> None:
+    def refit_bias(self, clones: Clones) -> None:
+        """Measure GC and library bias again, now that copy number is known."""
         ordinary = amplified(clones.profiles).sum(axis=0) == 0
         self.evidence = self.evidence.with_gc_refitted(clones.profiles, clones.best, ordinary)
+        self.evidence = self.evidence.with_libraries_refitted(
+            clones.profiles, self.members(clones, strict=True)
+        )

@@ -1,16 +1,15 @@
 """One clone's integer states on the shared segments, called as a departure from its nearest relative."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
 from karyoflow.genome.segments import Segments
 from karyoflow.model.bias import misfit
 from karyoflow.model.coverage import Sums
-from karyoflow.segment.paths import rate
-
-BREAKPOINT_COST = 7.0  # log-likelihood of a step that the relative does not have
-UNDOING_COST = 3.0  # of passing over, or resizing, one of the relative's steps, whose place is already known
-ALWAYS_OFFERED = 10  # states below this; higher ones only where some segment measures them
+from karyoflow.model.expectation import rate
+from karyoflow.segment.costs import STEP_COST
 
 
 @njit(cache=True, nogil=True)
@@ -33,7 +32,8 @@ def _cheapest_states(
                 ):
                     price = 0.0
                 else:
-                    price = BREAKPOINT_COST if step == 0 else UNDOING_COST
+                    # To pass over or resize one of the relative's steps needs no new place.
+                    price = STEP_COST if step == 0 else STEP_COST / 2
                 if previous[old] + price < total[new]:
                     total[new], came_from[segment, new] = previous[old] + price, old
             total[new] += cost[segment, new]
@@ -48,16 +48,29 @@ def _cheapest_states(
     return states
 
 
-def call_states(counts: Sums, bias_variance: np.ndarray, base: np.ndarray, segments: Segments) -> np.ndarray:
-    """The states that best explain `counts`, expected per copy, with the fewest breakpoints beyond `base`."""
+class Relative(NamedTuple):
+    """A profile that another may descend from. Both arrays are (segments,)."""
+
+    states: np.ndarray
+    levels: np.ndarray  # as measured
+
+
+def call_states(
+    counts: Sums, bias_variance: np.ndarray, relative: Relative, segments: Segments
+) -> np.ndarray:
+    """The states that best explain `counts`, expected per copy, with the fewest breakpoints of their own.
+
+    To measure what the relative measures is to have its state, even between two whole numbers.
+    """
+    base = relative.states
     measured = np.rint(counts.ratio).clip(max=np.iinfo(np.int16).max)
-    offered = np.unique(np.r_[np.arange(ALWAYS_OFFERED), measured, base - 1, base, base + 1].clip(0)).astype(
-        int
-    )
+    offered = np.unique(np.r_[0, measured, base - 1, base, base + 1].clip(0)).astype(int)
     cost = state_misfit(counts[:, None], offered, bias_variance[:, None], segments.lengths[:, None])
+    like_relative = state_misfit(counts, relative.levels, bias_variance, segments.lengths)
+    cost = np.where(offered == base[:, None], np.minimum(cost, like_relative[:, None]), cost)
     # An event pays for a contig's end as for a breakpoint.
     ends = segments.opens_contig.astype(int) + np.roll(segments.opens_contig, -1)
-    cost += BREAKPOINT_COST * ends[:, None] * (offered != base[:, None])
+    cost += STEP_COST * ends[:, None] * (offered != base[:, None])
     return _cheapest_states(cost, offered, base.astype(int), segments.opens_contig)
 
 

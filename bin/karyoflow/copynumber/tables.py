@@ -9,12 +9,10 @@ import pandas as pd
 from karyoflow.copynumber.calling import Calls
 from karyoflow.copynumber.cells import detection_limit_bp
 from karyoflow.copynumber.findings import findings, span_bp
+from karyoflow.copynumber.hidden_doubling import TETRAPLOID_SHARE
 from karyoflow.copynumber.ploidy import SAME_PLOIDY
-from karyoflow.copynumber.profiles import Profiles
-from karyoflow.copynumber.states import BREAKPOINT_COST
-from karyoflow.copynumber.tree import branch_events, build_tree
 from karyoflow.genome.segments import FOCAL_BP, Segments
-from karyoflow.segment.departures import EVENT_COST
+from karyoflow.segment.costs import PRIVATE_COST, STEP_COST
 from karyoflow.store.schema import EVENT_COLUMNS, SCHEMA
 
 
@@ -24,25 +22,12 @@ def clone_names(n_clones: int) -> list[str]:
     return [next(names) for _ in range(n_clones)]
 
 
-def euploid_clones(profiles: Profiles) -> np.ndarray:
-    """Whether each clone is a multiple of the normal genome, but for focal events."""
-    multiple = np.maximum(np.rint(profiles.ploidy / 2), 1)[:, None]
-    differs = profiles.states != profiles.normal * multiple
-
-    def longest_bp(row: np.ndarray) -> int:
-        runs = profiles.segments.runs(row)
-        return np.add.reduceat(profiles.segments.lengths_bp * row, runs).max()
-
-    return np.array([longest_bp(row) <= FOCAL_BP for row in differs])
-
-
 def cell_table(calls: Calls) -> pd.DataFrame:
     clones, grid = calls.clones, calls.evidence.grid
     profiles = clones.profiles
     ploidy = np.where(calls.doublet, clones.doublet_ploidy, profiles.ploidy[clones.best])
-    certainty = np.array([scale.confidence for scale in profiles.scales])
     alike = np.abs(np.log(profiles.ploidy[:, None] / profiles.ploidy)) < SAME_PLOIDY
-    confidence = certainty[clones.best] * (clones.posterior * alike[clones.best]).sum(1)
+    confidence = calls.ploidy_confidence[clones.best] * (clones.posterior * alike[clones.best]).sum(1)
     n_events, aneuploid = np.zeros(len(ploidy), int), np.zeros(len(ploidy), bool)
     for cell, profile in calls.cells.items():
         ploidy[cell] = Segments(grid, profile.starts).autosomal_mean(profile.states)
@@ -57,7 +42,7 @@ def cell_table(calls: Calls) -> pd.DataFrame:
         "clone_confidence": np.where(assigned, clones.posterior.max(1), np.nan),
         "ploidy": ploidy,
         "ploidy_confidence": confidence,
-        "is_euploid": assigned & euploid_clones(profiles)[clones.best] & ~aneuploid,
+        "is_euploid": assigned & profiles.euploid[clones.best] & ~aneuploid,
         "is_doublet": calls.doublet,
         "doublet_score": clones.doublet_score,
         "private_events": n_events,
@@ -66,7 +51,7 @@ def cell_table(calls: Calls) -> pd.DataFrame:
 
 def clone_table(calls: Calls, replicating: np.ndarray) -> pd.DataFrame:
     profiles = calls.clones.profiles
-    grid, euploid = profiles.segments.grid, euploid_clones(profiles)
+    grid, euploid = profiles.segments.grid, profiles.euploid
     cells, in_s_phase = (
         np.bincount(calls.clone[rows & (calls.clone >= 0)], minlength=len(profiles))
         for rows in (~replicating, replicating)
@@ -78,7 +63,7 @@ def clone_table(calls: Calls, replicating: np.ndarray) -> pd.DataFrame:
         detection_limit_bp(
             per_copy[k],
             profiles.ploidy[k],
-            2 * BREAKPOINT_COST,
+            2 * STEP_COST,
             1 / (1 / profiles.prior.variance(lengths) + (per_bin.sum() - per_bin[k]) * lengths),
             grid,
         )
@@ -89,9 +74,10 @@ def clone_table(calls: Calls, replicating: np.ndarray) -> pd.DataFrame:
         "cells": cells,
         "s_phase_cells": in_s_phase,
         "s_phase_fraction": in_s_phase / np.maximum(cells + in_s_phase, 1),
+        "stability": calls.stability,
         "ploidy": profiles.ploidy,
-        "ploidy_confidence": [scale.confidence for scale in profiles.scales],
-        "ploidy_ambiguous": np.array([scale.ambiguous for scale in profiles.scales]) & ~euploid,
+        "ploidy_confidence": calls.ploidy_confidence,
+        "ploidy_ambiguous": calls.hidden_doubling > TETRAPLOID_SHARE,
         "is_euploid": euploid,
         "detection_limit_bp": limits,
     })  # fmt: skip
@@ -103,7 +89,7 @@ def cell_detection_limit(calls: Calls, passed: np.ndarray) -> float:
     per_copy = evidence.coverage.counts.mean(1) / evidence.broad / ploidy
     no_bias = np.zeros(len(evidence.grid))
     return detection_limit_bp(
-        np.median(per_copy[passed]), np.median(ploidy[passed]), EVENT_COST, no_bias, evidence.grid
+        np.median(per_copy[passed]), np.median(ploidy[passed]), PRIVATE_COST, no_bias, evidence.grid
     )
 
 
@@ -111,13 +97,13 @@ def tree_and_event_tables(
     calls: Calls, clones: pd.DataFrame, cell_names: pd.Index
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     profiles = calls.clones.profiles
-    root, bins = build_tree(profiles), profiles.segments.grid
+    (root, on_branch, prior), bins = calls.history, profiles.segments.grid
     names, ancestors = {root: "normal"}, count(1)
     nodes, events = [("normal", "", 0, False)], []
     for parent, node in root.branches():
         below = clones.iloc[node.clones]
         names[node] = f"node{next(ancestors)}" if node.children else below["clone"].item()
-        found = findings(branch_events(parent, node, profiles), below["ploidy"].mean(), bins)
+        found = findings(list(filter(prior.believes, on_branch[node])), below["ploidy"].mean(), bins)
         nodes.append((names[node], names[parent], len(found), node.doubled and not parent.doubled))
         carriers = {
             "branch": names[node],
@@ -126,11 +112,13 @@ def tree_and_event_tables(
             "cells": below["cells"].sum(),
             "in_all_cells": len(below) == len(clones),
         }
-        events += [finding.row(bins) | carriers for finding in found]
+        events += [finding.row(bins, prior) | carriers for finding in found]
     for cell, profile in calls.cells.items():
         carrier = {"branch": "", "clones": "", "cell": cell_names[cell], "cells": 1, "in_all_cells": False}
         ploidy = profiles.ploidy[calls.clones.best[cell]]
-        events += [finding.row(bins) | carrier for finding in findings(profile.events, ploidy, bins)]
+        events += [
+            finding.row(bins, calls.prior) | carrier for finding in findings(profile.events, ploidy, bins)
+        ]
 
     numbered = [{"event": f"E{number}"} | event for number, event in enumerate(events, 1)]
     table = pd.DataFrame(numbered, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)

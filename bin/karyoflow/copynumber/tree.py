@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
-from scipy.special import expit
 
+from karyoflow.copynumber.characters import TIE_BREAK, characters
 from karyoflow.copynumber.doubling import doubled_clones
-from karyoflow.copynumber.events import Event, intervals
+from karyoflow.copynumber.events import end_costs
+from karyoflow.copynumber.parsimony import joined, parsimonious_joins
 from karyoflow.copynumber.profiles import Profiles
-from karyoflow.copynumber.states import BREAKPOINT_COST, state_misfit
-from karyoflow.model.coverage import weighted_median
-
-TIE_BREAK = 0.01  # of a breakpoint per copy changed: among equals, the fewest copies, and the latest
+from karyoflow.genome.segments import Segments
+from karyoflow.model.thresholds import ROUNDS
 
 
 @dataclass(eq=False)
@@ -34,25 +32,29 @@ class Node:
             yield from child.branches()
 
 
-def shared_steps(a: Node, b: Node, profiles: Profiles) -> int:
-    """The breakpoints of the same sign, and the doubling, that two nodes have and the normal genome lacks."""
-    signs = []
-    for node in (a, b):
-        change = node.states - profiles.normal * (1 + node.doubled)
-        signs.append(np.sign(np.where(profiles.segments.opens_contig, change, np.diff(change, prepend=0))))
-    return int(((signs[0] == signs[1]) & (signs[0] != 0)).sum()) + (a.doubled and b.doubled)
+def place_by_segment(root: Node) -> None:
+    """Give the ancestors the states that change the fewest copies in each segment, and as late as can be."""
+    ranges: dict[Node, np.ndarray] = {}
+    for _, node in reversed(list(root.branches())):
+        below = [ranges[child] / (1 + child.doubled - node.doubled) for child in node.children]
+        ranges[node] = joined(*below) if below else np.array([node.states, node.states])
+    for parent, node in root.branches():
+        node.states = np.rint(parent.in_frame_of(node).clip(*ranges[node])).astype(int)
 
 
-def place_between(node: Node, parent: Node, opens_contig: np.ndarray) -> None:
-    """Give an ancestor the states that leave the fewest breakpoints on the branches around it."""
+def place_between(node: Node, parent: Node, segments: Segments) -> None:
+    """Give an ancestor the states that leave the likeliest breakpoints on the branches around it."""
+    opens_contig, ends = segments.opens_contig, end_costs(segments, segments.grid.bin_bp)
     around = np.array([other.in_frame_of(node) for other in (parent, *node.children)])
     median = np.median(around, axis=0)
     offered = np.rint(np.vstack([around, median - 1, median, median + 1])).clip(0).T  # (segments, options)
     change = offered[:, :, None] - around.T[:, None]  # (segments, options, neighbours)
-    cost = TIE_BREAK * (np.abs(change).sum(2) + np.abs(change[..., 0]) / 4)
-    cost += (offered == 0) * (around[1:].max(0) > 0)[:, None] * len(around) ** 2  # what is lost stays lost
+    cost = TIE_BREAK * (np.abs(change).sum(2) + TIE_BREAK * np.abs(change[..., 0]))  # The latest change wins.
+    cost[(offered == 0) & (around[1:].max(0) > 0)[:, None]] = np.inf  # What is lost stays lost.
     cost += (change != 0).sum(2) * (opens_contig.astype(int) + np.roll(opens_contig, -1))[:, None]
-    steps = (change[1:, :, None] != change[:-1, None]).sum(3) * ~opens_contig[1:, None, None]
+    steps = (change[1:, :, None] != change[:-1, None]).sum(3) * (~opens_contig * ends / ends[0])[
+        1:, None, None
+    ]
 
     total, came_from = cost[0], []
     for own_cost, step_cost in zip(cost[1:], steps, strict=True):
@@ -70,19 +72,19 @@ def leaves(profiles: Profiles) -> list[Node]:
 
 
 def build_tree(profiles: Profiles) -> Node:
-    """Join the clones that share most, then infer their ancestors. The root is the normal genome."""
+    """The most parsimonious tree that is found, with its ancestors' states. The root is the normal genome."""
     root = Node(profiles.normal, False, list(range(len(profiles))))
     nodes = leaves(profiles)
-    while len(nodes) > 1:
-        a, b = max(combinations(nodes, 2), key=lambda pair: shared_steps(pair[0], pair[1], profiles))
+    for pair in parsimonious_joins(*characters(profiles)):
+        a, b = (nodes[place] for place in pair)
         ancestor = Node(a.states, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b])
-        place_between(ancestor, root, profiles.segments.opens_contig)
-        nodes = [node for node in nodes if node not in (a, b)] + [ancestor]
-    root.children = nodes
-    for _ in range(3):
+        nodes.append(ancestor)
+    root.children = nodes[-1:]
+    place_by_segment(root)
+    for _ in range(ROUNDS):
         for parent, node in root.branches():
             if node.children:
-                place_between(node, parent, profiles.segments.opens_contig)
+                place_between(node, parent, profiles.segments)
     collapse(root)
     return root
 
@@ -95,36 +97,3 @@ def collapse(parent: Node) -> None:
         same = node.doubled == parent.doubled and (node.states == parent.states).all()
         children += node.children if same and node.children else [node]
     parent.children = children
-
-
-def branch_events(parent: Node, node: Node, profiles: Profiles) -> list[Event]:
-    """What changed on a branch, after any doubling, with the confidence that the clones below lend it."""
-    change = node.states - parent.in_frame_of(node).astype(int)
-    runs = profiles.segments.runs(node.states)
-    deepest = np.repeat(np.minimum.reduceat(change, runs), np.diff(runs, append=len(change)))
-    change = np.where((node.states == 0) & (change < 0), deepest, change)  # one deletion, whatever it took
-    edges = np.r_[profiles.segments.starts, len(profiles.segments.grid)]
-    events = []
-    found = intervals(change, profiles.segments.opens_contig, profiles.segments.lengths)
-    for first, last, step in found:
-        below = np.s_[node.clones, first:last]
-        counts, states, variance = (
-            profiles.evidence[below],
-            profiles.states[below],
-            profiles.bias_variance[below],
-        )
-        lengths = profiles.segments.lengths[first:last]
-        odds = state_misfit(counts, (states - step).clip(0), variance, lengths) - state_misfit(
-            counts, states, variance, lengths
-        )
-        after = node.states.copy()
-        for inner_first, inner_last, inner_step in found:
-            if first <= inner_first and inner_last <= last and inner_last - inner_first < last - first:
-                after[inner_first:inner_last] -= inner_step
-        copy_number = max(int(weighted_median(after[first:last], lengths)), 0)
-        events.append(
-            Event(
-                edges[first], edges[last], step, copy_number, float(expit(odds.sum() - 2 * BREAKPOINT_COST))
-            )
-        )
-    return events

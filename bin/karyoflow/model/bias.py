@@ -10,11 +10,11 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import Segments
 from karyoflow.model import noise
 from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.model.expectation import rate
+from karyoflow.model.thresholds import BROAD_BP, LEVEL_SD, MIN_BATCH_CELLS, SIGNIFICANT, WAVE_BP
 
-WAVE_BP = 2_000_000  # Waves follow chromatin domains. Copy number changes too often to measure longer ones.
 WAVE_MARGIN = 2  # Neighbouring windows share part of a wave, so their steps understate its height and reach.
-GC_WAVE_BP, GC_WAVE_MARGIN = 20_000_000, 3  # Uncorrected GC bias runs along whole bands.
-MIN_SD = 0.01  # No stretch of the genome is known better without cells that measure it.
+GC_WAVE_MARGIN = 3  # Uncorrected GC bias runs along whole bands.
 MAX_BIAS = 2  # A bin that is off by a larger factor has another copy number.
 HUBER = 1.5  # Beyond this many standard deviations, the tail of a bin's bias falls off exponentially.
 
@@ -43,24 +43,24 @@ class BiasPrior:
 
         As in a Haar transform, the variance at a width is that at twice the width plus that between halves.
         """
-        widths = 2 ** np.arange(round(np.log2(grid.bins_in(WAVE_BP))) + 1)
+        widths = 2 ** np.arange(round(np.log2(grid.bins_in(WAVE_BP / 2))) + 1)
         steps = np.array([step_variance(counts, grid, width) for width in widths])
         uncorrelated = steps[0] / widths[-1]
         margin = WAVE_MARGIN if gc_corrected else GC_WAVE_MARGIN
         longest = uncorrelated + margin * max(steps[-1] - uncorrelated * gc_corrected, 0)
         variances = longest + np.r_[np.cumsum(steps[-2::-1] / 2)[::-1], 0][-len(widths) :]
-        return cls(widths, variances, WAVE_MARGIN * widths[-1] if gc_corrected else grid.bins_in(GC_WAVE_BP))
+        return cls(widths, variances, WAVE_MARGIN * (widths[-1] if gc_corrected else grid.bins_in(BROAD_BP)))
 
     @classmethod
     def of_each(cls, groups: Sums, grid: Bins) -> list[Self]:
         """Each group's bias beyond the shared one. Cells with degraded or open chromatin have a lot."""
-        contrasts = groups.expecting(groups.total().ratio + 0.01)
+        contrasts = groups.expecting(rate(groups.total().ratio))
         return [cls.measure(contrasts[group], grid) for group in range(len(groups))]
 
     def variance(self, bins: np.ndarray | int) -> np.ndarray:
         """Of the mean bias over stretches of so many bins."""
         measured = np.exp(np.interp(np.log(bins), np.log(self.widths), np.log(self.variances + TINY)))
-        return measured * np.minimum(1, self.reach / bins) + MIN_SD**2
+        return measured * np.minimum(1, self.reach / bins) + LEVEL_SD**2
 
 
 def misfit(counts: Sums, variance: np.ndarray, bins: np.ndarray) -> np.ndarray:
@@ -88,12 +88,13 @@ def bias_within(groups: Sums, segments: Segments, prior: BiasPrior) -> np.ndarra
     A bin far beyond the prior, such as a collapsed repeat, widens its own.
     """
     total = groups.expecting(segments.spread(groups.merge(segments.starts).ratio)).total()
-    surprise = (total.ratio - 1) ** 2 - 9 / (total.expected + TINY)
+    surprise = (total.ratio - 1) ** 2 - SIGNIFICANT**2 / (total.expected + TINY)
     return shrunken_ratio(total, np.maximum(prior.variance(1), surprise))
 
 
 def without_shared_bias(coverage: Coverage, reference: np.ndarray) -> Coverage:
     """Expect of every bin what the `reference` cells show in it."""
     pooled = coverage.by_group(np.where(reference, 0, -1))[0]
-    prior = 10 * (1 + pooled.expected.mean() / reference.sum())  # a few cells must not explain themselves
-    return coverage.reweighted((pooled.observed + prior / 2) / (pooled.expected + prior / 2))
+    per_cell = 1 + pooled.expected.mean() / reference.sum()
+    # The prior weighs as much as half of the smallest batch, so that a few cells do not explain themselves.
+    return coverage.reweighted(shrunken_ratio(pooled, 2 / (MIN_BATCH_CELLS * per_cell)))

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from karyoflow.genome.bins import Bins
 from karyoflow.model.expectation import GC_GRID, Expectation
+from karyoflow.model.thresholds import MIN_CELLS
 
 TINY = 1e-9
 # A cell has a pile-up where it exceeds what its group predicts by this factor and this many fragments.
 PILE_UP_FOLD, PILE_UP_FRAGMENTS = 4, 12
-MIN_OTHER_CELLS = 2  # It takes two cells to outvote one.
+NO_SPANS = np.zeros((0, 3), int)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def _add_by_group(
     counts: np.ndarray,
     groups: np.ndarray,
     weights: np.ndarray,
+    blanked: np.ndarray,
     totals: np.ndarray,
     highest: np.ndarray,
     deepest: np.ndarray,
@@ -75,6 +77,9 @@ def _add_by_group(
     for cell in range(len(counts)):
         if groups[cell] >= 0:
             row, weight, number = counts[cell], weights[cell], np.int32(cell)
+            for _, first, stop in blanked[blanked[:, 0] == cell]:
+                row = row.copy()
+                row[first:stop] = 0
             total, high, owner = totals[groups[cell]], highest[groups[cell]], deepest[groups[cell]]
             for index in range(len(row)):
                 total[index] += np.float32(row[index]) * weight
@@ -151,10 +156,13 @@ class Coverage:
         """Each cell over each window: (cells, windows)."""
         return self.by_label(self.grid.labels(starts), len(starts))
 
-    def by_group(self, groups: np.ndarray, weights: np.ndarray | None = None) -> Sums:
+    def by_group(
+        self, groups: np.ndarray, weights: np.ndarray | None = None, blanked: np.ndarray = NO_SPANS
+    ) -> Sums:
         """The pseudobulk of each group of cells: (groups, bins). Cells of group -1 are left out.
 
         Where one cell has a pile-up that the others of its group lack, it is left out of that bin.
+        Each row of `blanked` has a cell, and the first bin and the stop of a stretch that it is left out of.
         """
         weights = np.ones(len(self), np.float32) if weights is None else weights.astype(np.float32)
         adder = sparse.csr_array(membership(groups, groups.max() + 1) * weights)
@@ -164,11 +172,14 @@ class Coverage:
             expected += (adder @ (expectation.curve * cells[:, None])).take(expectation.stratum, 1) * weight
         if self.hidden is not None:
             expected -= (adder @ self.hidden).toarray()
+        for cell, first, stop in blanked:
+            own_expectation = expectation.subset(slice(cell, cell + 1), slice(first, stop))
+            expected[groups[cell], first:stop] -= own_expectation.dense()[0] * weights[cell]
 
         observed, highest = np.zeros(shape, np.float32), np.zeros(shape, self.counts.dtype)
         deepest = np.zeros(shape, np.int32)
-        _add_by_group(self.counts, groups.astype(np.int64), weights, observed, highest, deepest)
-        has_others = np.bincount(groups[groups >= 0]) > MIN_OTHER_CELLS
+        _add_by_group(self.counts, groups.astype(np.int64), weights, blanked, observed, highest, deepest)
+        has_others = np.bincount(groups[groups >= 0]) >= MIN_CELLS
         group, bins = np.nonzero((highest > PILE_UP_FRAGMENTS) & has_others[:, None])
         cells = deepest[group, bins]
         own = Sums(highest[group, bins] * weights[cells], expectation.at(cells, bins) * weights[cells])

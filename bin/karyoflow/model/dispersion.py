@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from karyoflow.model import noise
-from karyoflow.model.bias import WAVE_MARGIN
 from karyoflow.model.coverage import Coverage
+from karyoflow.model.thresholds import WAVE_BP, WINDOW_BP
 
-WAVE_BP = 4_000_000  # A cell's own waves are as strong at this scale as at any.
-MIN_WINDOWS = 100  # Fewer windows cannot measure them.
+MIN_WINDOWS = 100  # Fewer windows cannot measure a cell's waves.
 
 
 class Dispersions(NamedTuple):
@@ -18,10 +17,18 @@ class Dispersions(NamedTuple):
 
 
 def cell_dispersions(unbiased: Coverage) -> Dispersions:
-    """From counts whose expectation holds all the bias that cells share."""
+    """From counts whose expectation holds all the bias that cells share.
+
+    Neighbouring windows share part of a long wave. What the dispersion gains from short windows to long ones
+    is therefore taken to be gained once more beyond them.
+    """
     bins, fine = unbiased.grid, noise.bin_dispersion(unbiased)
-    starts = bins.windows(max(1, min(bins.bins_in(WAVE_BP), len(bins) // MIN_WINDOWS)))
-    per_window = noise.window_dispersion(unbiased.by_window(starts), bins.opens_contig[starts])
-    counting = np.maximum(fine, 1)
-    broad = counting + WAVE_MARGIN * (per_window - counting).clip(0)
-    return Dispersions(fine.astype(np.float32), broad.astype(np.float32))
+
+    def in_windows(width: int) -> np.ndarray:
+        starts = bins.windows(max(1, width))
+        return noise.window_dispersion(unbiased.by_window(starts), bins.opens_contig[starts])
+
+    width, counting = min(bins.bins_in(WAVE_BP), len(bins) // MIN_WINDOWS), np.maximum(fine, 1)
+    short = np.maximum(in_windows(width * WINDOW_BP // WAVE_BP), counting)
+    long = np.maximum(in_windows(width), short)
+    return Dispersions(fine.astype(np.float32), (2 * long - short).astype(np.float32))

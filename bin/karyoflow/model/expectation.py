@@ -7,7 +7,8 @@ import numpy as np
 
 from karyoflow.genome.bins import Bins
 
-GC_GRID = np.linspace(0, 1, 201)  # in steps of 0.5%, rounding a bin's GC moves its expectation under 1%
+GC_GRID = np.linspace(0, 1, 201)  # In steps of 0.5%, rounding a bin's GC moves its expectation under 1%.
+BACKGROUND = 0.06  # Mismapped reads give this many copies' worth where there is no DNA.
 
 
 def gc_strata(gc: np.ndarray) -> np.ndarray:
@@ -59,3 +60,8 @@ class Expectation:
     def dense(self, cells: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Expected counts, (cells, bins)."""
         return self.curve[cells].take(self.stratum, axis=1) * self.weight[self.library[cells]]
+
+
+def rate(copies: np.ndarray) -> np.ndarray:
+    """What `copies` yield, in units of one copy."""
+    return np.maximum(copies, BACKGROUND, dtype=np.float32)

@@ -1,12 +1,16 @@
 """Noise measured between neighbouring windows, which nearly always share a copy number."""
 
 import numpy as np
+from scipy.special import chdtr, chdtri
 
 from karyoflow.model.coverage import TINY, Coverage, Sums
+from karyoflow.model.thresholds import ROUNDS
 
-CHI2_MEDIAN = 0.455  # of a chi-square variable with one degree of freedom
-TRIM, TRIMMED_MEAN = 6.0, 0.901  # pairs beyond TRIM straddle a breakpoint; the mean of that variable below it
-MAX_PAIRS = 4000  # measures a cell's dispersion to 3%
+TRIM = 6.0  # Pairs whose squared score is larger straddle a breakpoint.
+VARIANCE_ERROR = 2.5  # A robust variance of n values has a relative error of this over the root of n.
+MAX_PAIRS = 4000  # So many measure a cell's dispersion to 3%.
+# These are the median of a squared standard score, and its mean below `TRIM`.
+CHI2_MEDIAN, TRIMMED_MEAN = chdtri(1, 0.5), chdtr(3, TRIM) / chdtr(1, TRIM)
 
 
 def neighbours(opens_contig: np.ndarray) -> np.ndarray:
@@ -31,7 +35,7 @@ def typical_square(scores: np.ndarray) -> np.ndarray:
     squares = np.sort(np.c_[scores**2, np.full(len(scores), np.nan, scores.dtype)], axis=1)
     middle = np.isfinite(squares).sum(1) // 2
     variance = np.fmax(squares[np.arange(len(squares)), middle] / CHI2_MEDIAN, 1)
-    for _ in range(4):
+    for _ in range(ROUNDS):
         kept = squares < TRIM * np.maximum(variance, 1)[:, None]
         variance = (np.sum(squares, axis=1, where=kept) / TRIMMED_MEAN + 1) / (kept.sum(1) + 1)
     return variance

@@ -10,18 +10,17 @@ import pandas as pd
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.inputs.normals import Normal
+from karyoflow.model.bias import MAX_BIAS
 from karyoflow.model.coverage import Coverage
 from karyoflow.model.expectation import GC_GRID, Expectation
 from karyoflow.model.gc import local_curves
 from karyoflow.model.loading import scatter
+from karyoflow.model.thresholds import AMPLIFIED, MIN_BATCH_CELLS
 from karyoflow.qc.cells import judge_cells
 from karyoflow.qc.mask import mask_bins
 from karyoflow.qc.panel.measuring import describe_panel, measure_panel
 from karyoflow.qc.panel.sharing import shared_bias
 from karyoflow.store.schema import PANEL_ARTEFACT
-
-AMPLIFIED = 3  # Bins with this multiple of the usual depth would outvote the rest in a GC curve.
-MIN_BATCH_CELLS = 10  # Fewer cells have no usual depth or noise, and their bias is their own.
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,8 @@ def assess(
     readable_bins = replace(Bins.of(var[readable], {}), assembly=bins.assembly)
     coverage = Coverage(counts.compress(readable, axis=1), flat.subset(bins=readable), readable_bins)
     density = coverage.counts.sum(0, dtype=float) / annotated[readable]
-    trusted = density <= AMPLIFIED * max(np.median(density), 5)
+    # An amplicon would outvote the rest in a GC curve.
+    trusted = density <= AMPLIFIED * MAX_BIAS * (np.median(density) + 1)
     coverage, bias = with_gc_curves(coverage, trusted), np.ones(len(readable_bins))
     if normals:
         bias = shared_bias(panel.bias[readable], coverage.by_group(np.zeros(len(obs), int))[0], readable_bins)

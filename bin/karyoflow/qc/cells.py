@@ -6,25 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from karyoflow.genome.bins import Bins
 from karyoflow.model import noise
 from karyoflow.model.bias import without_shared_bias
 from karyoflow.model.coverage import TINY, Coverage, Sums
 from karyoflow.model.dispersion import cell_dispersions
+from karyoflow.model.thresholds import SIGNIFICANT, WINDOW_BP
 from karyoflow.qc.depth import depth_threshold
 from karyoflow.qc.replication import replication_timing
 from karyoflow.segment.libraries import library_bias
 from karyoflow.store.schema import NOISY, REPLICATING, TOO_FEW
 
-ROUGHNESS_BP = 1_000_000  # Replication domains, and the waves of uneven amplification, are about this long.
 ROUGHNESS_FACTOR = 3  # A cell fails at this multiple of the roughness of its library's better cells.
 # Less roughness never hides one copy, and more hides it even on a whole arm.
 ROUGHNESS_RANGE = (0.08, 0.6)
-# A dispersion within this factor, or this many spreads, of the usual one only thins a cell's evidence.
-DISPERSION_FACTOR, DISPERSION_SPREADS = 1.8, 5
 REPLICATION_ROUGHNESS = 0.45  # A mix of single and doubled DNA adds 35% at most, and this allows for noise.
-STANDARD_ERRORS = 3  # A cell fails only if chance cannot explain its roughness.
-VARIANCE_ERROR = 2.5  # A variance from n windows has a relative error of this over the root of n.
+DISPERSION_FACTOR = 2  # Up to this multiple of the usual dispersion only thins a cell's evidence.
+MAX_FINE_BP = 200_000  # Larger bins hold whole waves.
 
 
 @dataclass(frozen=True)
@@ -43,22 +40,8 @@ def by_library(
 def excess_variance(windows: Sums, opens_contig: np.ndarray, counting: np.ndarray) -> np.ndarray:
     """Each cell's relative variance between windows beyond `counting` dispersion, and its standard error."""
     excess = noise.window_dispersion(windows, opens_contig) - counting
-    error = VARIANCE_ERROR * counting / np.sqrt(len(opens_contig))
+    error = noise.VARIANCE_ERROR * counting / np.sqrt(len(opens_contig))
     return np.array([excess, error]) / (windows.expected.mean(1) + TINY)
-
-
-def counting_dispersion(
-    dispersion: np.ndarray, library: np.ndarray, judged: np.ndarray, bins: Bins
-) -> np.ndarray:
-    """The dispersion in single bins that each cell is excused: its own, unless that stands out.
-
-    In large bins a cell's own dispersion holds its waves too, and the library's usual one is taken.
-    """
-    usual = by_library(np.median, dispersion, library, judged)
-    departure = np.log(dispersion / usual)
-    spread = by_library(np.median, np.abs(departure), library, judged) / noise.CHI2_MEDIAN**0.5
-    stands_out = departure > np.maximum(np.log(DISPERSION_FACTOR), DISPERSION_SPREADS * spread)
-    return np.where(stands_out | (bins.bin_bp > ROUGHNESS_BP / 5), usual, dispersion)
 
 
 def judge_cells(coverage: Coverage) -> CellQuality:
@@ -72,7 +55,7 @@ def judge_cells(coverage: Coverage) -> CellQuality:
     judged = deep | (by_library(np.sum, deep, library, everyone) == 0)
 
     # The smoother half of each library shows the bias that its cells share.
-    starts = bins.windows(bins.bins_in(ROUGHNESS_BP))
+    starts = bins.windows(bins.bins_in(WINDOW_BP))
     opens_contig, windows = bins.opens_contig[starts], coverage.by_window(starts)
     excess, _ = excess_variance(windows, opens_contig, np.ones(len(coverage)))
     smoother = judged & (excess <= by_library(np.median, excess, library, judged))
@@ -81,15 +64,18 @@ def judge_cells(coverage: Coverage) -> CellQuality:
     windows = replace(windows, expected=unbiased.expected_by_label(bins.labels(starts), len(starts)))
 
     dispersions = cell_dispersions(unbiased)
-    counting = counting_dispersion(dispersions.fine, library, judged, bins)
+    # A cell is excused its dispersion in single bins, unless that stands out or holds its waves too.
+    usual_dispersion = by_library(np.median, dispersions.fine, library, judged)
+    is_excused = (dispersions.fine < DISPERSION_FACTOR * usual_dispersion) & (bins.bin_bp <= MAX_FINE_BP)
+    counting = np.where(is_excused, dispersions.fine, usual_dispersion)
     excess, error = excess_variance(windows, opens_contig, counting)
-    roughness, at_least = np.sqrt(excess.clip(0)), np.sqrt((excess - STANDARD_ERRORS * error).clip(0))
+    roughness, at_least = np.sqrt(excess.clip(0)), np.sqrt((excess - SIGNIFICANT * error).clip(0))
     usual = by_library(lambda x: np.quantile(x, 0.25), roughness, library, judged)
     max_roughness = np.clip(ROUGHNESS_FACTOR * usual, *ROUGHNESS_RANGE)
     rough = deep & (at_least > max_roughness)
 
     # Larger bins average the replication domains out.
-    could_replicate = deep & (excess - usual**2 < REPLICATION_ROUGHNESS**2) & (bins.bin_bp <= ROUGHNESS_BP)
+    could_replicate = deep & (excess - usual**2 < REPLICATION_ROUGHNESS**2) & (bins.bin_bp <= WINDOW_BP)
     timing = replication_timing(windows, bins, starts, judged, could_replicate & rough)
     # Cells of a small clone follow each other too, at their breakpoints, but are smooth between them.
     replicating = could_replicate & timing.follows & (excess > error)

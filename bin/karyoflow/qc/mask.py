@@ -4,23 +4,20 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from karyoflow.genome.bins import Bins
+from karyoflow.genome.bins import GAP_BP, Bins
 from karyoflow.genome.segments import FOCAL_BP
 from karyoflow.model.coverage import TINY, sum_by_label, weighted_median
 from karyoflow.model.expectation import annotated_weight
+from karyoflow.model.thresholds import NO_DNA
 
 BLACKLISTED_BASES = 2_000  # An artefact this long can outweigh the true reads of a bin.
 BLACKLISTED_SHARE = 0.02  # Large bins dilute an artefact, and a genome at 1 Mb must keep most of them.
 LEAST_AMBIGUOUS = 3  # Fewer reads of low MAPQ can outnumber a bin's good ones by chance.
-STRAY_SHARE = 0.2  # Stray reads of low MAPQ fall everywhere, deletions included, at under this share.
 MIN_MAPPABILITY = 0.75  # This is a share of the median, since tracks are made for different read lengths.
 GC_BELOW, GC_ABOVE = 0.15, 0.25  # Further from the median lie gaps and satellites, where no curve holds.
 MIN_WIDTH = 0.1  # A smaller share of a usual bin is the stub at the end of a contig.
-UNCOVERED = 0.15  # This share of the usual depth is far below one copy, even in a tetraploid.
-EMPTY_CONTIG = 0.2  # This share lies under one copy in a tetraploid, and over the reads mismapped to a Y.
 FEW_CELLS = 0.03  # A contig that a larger share of the cells has is sequenced.
 TELLING_FRAGMENTS = 30  # This many must be expected before their absence means anything.
-NEAR_GAP_BP = 1_000_000  # The repeats that flank a centromere or telomere reach about this far.
 
 
 def mask_bins(bins: Bins, counts: np.ndarray, placements: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -31,7 +28,8 @@ def mask_bins(bins: Bins, counts: np.ndarray, placements: np.ndarray | None) -> 
     masks = annotation_masks(bins)
     if placements is not None:
         unique, ambiguous = placements.T
-        least = max(LEAST_AMBIGUOUS, STRAY_SHARE * np.median(unique + ambiguous))
+        # Stray reads of low MAPQ fall everywhere, deletions included.
+        least = max(LEAST_AMBIGUOUS, NO_DNA * np.median(unique + ambiguous))
         masks["ambiguous reads"] = (ambiguous > unique) & (ambiguous >= least)
     weight = annotated_weight(bins)
     weight[np.any(list(masks.values()), axis=0)] = 0
@@ -83,7 +81,7 @@ def coverage_masks(
     hole must also be known to have sequence, by its GC content or by stray reads.
     """
     usable = weight > 0
-    empty_contig = (contig_levels(bins, counts, weight) < EMPTY_CONTIG)[bins.contig]
+    empty_contig = (contig_levels(bins, counts, weight) < NO_DNA)[bins.contig]
     sequenced = usable & ~empty_contig
     if not np.isnan(bins.mappability).all() or not sequenced.any():
         return {"empty contig": empty_contig}
@@ -92,7 +90,7 @@ def coverage_masks(
     on_contig = pd.Series(density).where(sequenced).groupby(bins.contig).transform("mean").to_numpy()
     usual = max(np.median(density[sequenced]), density[sequenced].mean() / 2)
     span = int(np.ceil(TELLING_FRAGMENTS / usual)) | 1
-    hole = maximum_filter1d(uniform_filter1d(density, span) < UNCOVERED * np.fmin(usual, on_contig), span)
+    hole = maximum_filter1d(uniform_filter1d(density, span) < NO_DNA * np.fmin(usual, on_contig), span)
     hole |= ~usable
     if placements is not None:
         hole &= ~is_deletion(bins, hole, usable, placements.sum(1) > 0)
@@ -103,7 +101,7 @@ def is_deletion(bins: Bins, hole: np.ndarray, usable: np.ndarray, has_reads: np.
     """Whether each bin's run of `hole` can be taken for lost DNA rather than for a gap in the assembly."""
     runs = bins.runs(hole)
     lengths = bins.lengths(runs)
-    near_gap = maximum_filter1d(~usable | bins.opens_contig, 2 * bins.bins_in(NEAR_GAP_BP) + 1)
+    near_gap = maximum_filter1d(~usable | bins.opens_contig, 2 * bins.bins_in(GAP_BP) + 1)
     has_sequence = np.add.reduceat(has_reads | (bins.gc > 0), runs) > lengths / 2
     plausible = has_sequence | (lengths * bins.bin_bp <= FOCAL_BP)
     return bins.spread(plausible & ~np.logical_or.reduceat(near_gap, runs), runs)

@@ -12,14 +12,12 @@ from karyoflow.genome.bands import cytobands
 from karyoflow.genome.bins import Bins
 from karyoflow.model import noise
 from karyoflow.model.coverage import TINY, Sums
+from karyoflow.model.thresholds import MIN_BATCH_CELLS, MIN_CELLS, SIGNIFICANT
 
-STANDARD_ERRORS = 4  # Chance takes one cell in 30,000 this far.
+MIN_SCORE = 4  # Chance takes one cell in 30,000 this many standard errors out.
 MIN_AMPLITUDE = 0.06  # Cells in G1 follow the timing too, through their chromatin, but by less.
 MIN_CORRELATION = 0.25  # Timing explains at least this much of a replicating cell's unevenness.
 LAG = 3  # Windows this far apart seldom share a replication domain, and nearly always a copy number.
-SHARED_WINDOWS = 2  # Each window is in two pairs, which may double the variance of a sum over them.
-MIN_TEACHERS = 3  # One or two cells would teach their clone its own breakpoints.
-MAX_STEP = 3  # Larger standard scores are breakpoints.
 
 
 class Timing(NamedTuple):
@@ -49,7 +47,7 @@ def replication_timing(
     left, right = windows[:, pairs], windows[:, pairs + LAG]
     scores = noise.contrasts(right, left)
     spread = np.sqrt(np.maximum(noise.typical_square(scores), 1))[:, None]
-    scores = np.nan_to_num(scores / spread).clip(-MAX_STEP, MAX_STEP)
+    scores = np.nan_to_num(scores / spread).clip(-SIGNIFICANT, SIGNIFICANT)  # Larger ones are breakpoints.
     both = Sums(left.observed + right.observed, left.expected + right.expected)
     # A step of 1 in log level moves a score by this much.
     gain = np.sqrt(both.ratio * left.expected * right.expected / (both.expected + TINY)) / spread
@@ -60,19 +58,22 @@ def replication_timing(
         information = (predicted**2).sum(1) + TINY
         amplitude = (scores * predicted).sum(1) / information
         amplitude -= np.median(amplitude[judged & ~rough] if (judged & ~rough).any() else 0)
-        usual = np.median(amplitude[judged] ** 2) / noise.CHI2_MEDIAN
-        return amplitude, amplitude / np.sqrt(np.maximum(usual, SHARED_WINDOWS / information))
+        usual = (
+            np.median(amplitude[judged] ** 2) / noise.CHI2_MEDIAN if judged.sum() >= MIN_BATCH_CELLS else 0
+        )
+        # Each window is in two pairs, which may double the variance of a sum over them.
+        return amplitude, amplitude / np.sqrt(np.maximum(usual, 2 / information))
 
     if not len(pairs):
         return Timing(np.zeros(len(windows)), np.zeros(len(windows), bool))
     early = expected_timing(bins, starts)
     from_prior = amplitudes(early[pairs + LAG] - early[pairs])
-    teachers = judged & (rough | (from_prior[1] > STANDARD_ERRORS - 1))
-    teachers &= teachers.sum() >= MIN_TEACHERS
+    teachers = judged & (rough | (from_prior[1] > SIGNIFICANT))
+    teachers &= teachers.sum() >= MIN_CELLS  # Fewer would teach their clone its own breakpoints.
     from_others = amplitudes(scores[teachers].sum(0) - scores * teachers[:, None])
 
     amplitude, score = np.where(from_others[1] > from_prior[1], from_others, from_prior)
     beyond_counting = (spread[:, 0] ** 2 - 1).clip(0) / (np.mean((gain * spread) ** 2, axis=1) + TINY)
     correlation = amplitude / np.sqrt(np.maximum(beyond_counting, np.maximum(amplitude, MIN_AMPLITUDE) ** 2))
-    follows = (score > STANDARD_ERRORS) & (amplitude > MIN_AMPLITUDE) & (correlation > MIN_CORRELATION)
+    follows = (score > MIN_SCORE) & (amplitude > MIN_AMPLITUDE) & (correlation > MIN_CORRELATION)
     return Timing(correlation.clip(-1, 1), follows)

@@ -14,6 +14,7 @@ from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table
 
 MAX_NAMED_EVENTS = 2
+MIN_STABILITY = 0.6  # This is the usual bound below which a cluster is not trusted.
 
 
 def clone_table(sample: Sample) -> Markup:
@@ -30,6 +31,7 @@ def clone_table(sample: Sample) -> Markup:
                 "Cells": f"{clone.cells:,}",
                 "Share": join([bar([("", share, colours[clone.clone])]), f"{share:.1%}"], " "),
                 "Ploidy": Markup("{:.2f}<small>{}</small>").format(clone.ploidy, remark),
+                **({"Stability": f"{clone.stability:.2f}"} if hasattr(clone, "stability") else {}),
                 "Replicating": f"{clone.s_phase_fraction:.0%}",
                 "Events": f"{len(carried)} ({carried['focal'].sum()} focal)" if len(carried) else "0",
                 "Amplified": _named(sample, clone.clone, carried[carried["kind"] == "amplification"]),
@@ -38,8 +40,11 @@ def clone_table(sample: Sample) -> Markup:
         )
     sex, unassigned = sample.uns["call"]["sex"], sample.members("").sum()
     remarks = {
-        "* Another multiple of this profile fits the counts too; only DNA content (FACS) can tell.": any(
+        "* Twice these copies would fit the counts too; DNA content (FACS) can tell.": any(
             sample.uns["clones"]["ploidy_ambiguous"]
+        ),
+        f"A clone with a stability under {MIN_STABILITY} seldom survives resampling.": any(
+            stability < MIN_STABILITY for stability in sample.uns["clones"].get("stability", [])
         ),
         f"The normal genome is taken to be {sex}.": sex != "unknown",
         f"{count_of(unassigned, 'good cell')} could not be placed in a clone.": unassigned > 0,

@@ -14,7 +14,8 @@ from karyoflow.sctca.prototypes import PrototypeNetwork
 from karyoflow.sctca.settings import SctcaSettings
 from karyoflow.sctca.training import Checkpoint, SctcaTrainer, Tokens
 from karyoflow.sctca.warm_start import components, find_structure, warm_start
-from karyoflow.segment.departures import EVENT_COST, depth_scale
+from karyoflow.segment.costs import PRIVATE_COST
+from karyoflow.segment.depth import depth_scale
 from karyoflow.segment.paths import Choices
 
 MIN_TOKEN_FRAGMENTS = 20  # Tokens with fewer fragments in a typical cell only cost time.
@@ -89,7 +90,7 @@ def prepare(
 
 def with_own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndarray:
     """`level`, (cells, tokens), rescaled wherever a cell's quasi-Poisson counts clearly depart from it."""
-    choices, base = Choices.of(OWN_FACTORS, EVENT_COST * (OWN_FACTORS != 1)), np.zeros(len(tokens), int)
+    choices, base = Choices.of(OWN_FACTORS, PRIVATE_COST * (OWN_FACTORS != 1)), np.zeros(len(tokens), int)
     cells = cells.expecting(level)
     cells = cells.expecting(depth_scale(cells)[:, None])
     factors = np.ones_like(level)

@@ -60,10 +60,10 @@ def group_cells(cells: Sums, at_most: int, seed: int) -> np.ndarray:
 
 def broad_bias(counts: Sums, segments: Segments, prior: BiasPrior) -> np.ndarray:
     """Each segment's shared bias, as the flat groups of (groups, segments) show it. 1 if there are none."""
-    flat = normal.unevenness(counts, segments, prior) < normal.MAX_UNEVEN_SHARE
+    flat = normal.flat_groups(counts, segments, prior)
     if not flat.any():
         return np.ones(len(segments))
-    copies = normal.normal_states(normal.donor_sex(counts, segments, flat), segments.grid)[segments.starts]
+    copies = normal.find_donor(counts, segments, flat).normal_states(segments.grid)[segments.starts]
     counts = normal.centred(counts[flat], segments).expecting(copies / 2)
     level, expected = weighted_median(counts.ratio.T, counts.expected.T), counts.expected.sum(0)
     variance = prior.variance(segments.lengths)

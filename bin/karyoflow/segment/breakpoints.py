@@ -6,23 +6,25 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import Segments
 from karyoflow.model.bias import MAX_BIAS, BiasPrior
 from karyoflow.model.coverage import TINY, Sums
+from karyoflow.model.expectation import rate
+from karyoflow.options import READS_BIN_SIZE
+from karyoflow.segment.costs import STEP_COST
 from karyoflow.segment.paths import fit_levels
 
-PROPOSAL_PENALTY = 6.0  # log-likelihood per step; liberal, since later tests can only remove breakpoints
-MIN_STEP_SCORE = 3.5  # standard errors between neighbouring segments
-MIN_EVENT_BP = 60_000
+MIN_STEP_SCORE = np.sqrt(2 * STEP_COST)  # A step of this many standard errors pays its cost.
+MIN_EVENT_BINS = 3  # Bias is heavy-tailed enough to move a bin or two by a whole copy.
 
 
 def min_event_bins(grid: Bins) -> int:
     """A change of one copy over fewer bins cannot be told from bias."""
-    return int(np.clip(grid.bins_in(MIN_EVENT_BP), 2, 3))
+    return int(np.clip(grid.bins_in(MIN_EVENT_BINS * READS_BIN_SIZE), 2, MIN_EVENT_BINS))
 
 
 def steps_in_common(total: Sums, grid: Bins, prior: BiasPrior) -> np.ndarray:
     """Where the level of all cells together steps, through the bias that they share."""
     level = np.maximum(total.ratio, 1)
     dispersion = level + prior.variance(1) * total.expected * level
-    levels = fit_levels(total.discounted(dispersion), grid.opens_contig, PROPOSAL_PENALTY)
+    levels = fit_levels(total.discounted(dispersion), grid.opens_contig)
     starts = grid.runs(levels)
     # A bin or two are kept apart if they are amplified, or if they are lower than one lost copy explains.
     fold = levels[starts] / np.roll(levels[starts], 1)
@@ -33,11 +35,9 @@ def steps_in_common(total: Sums, grid: Bins, prior: BiasPrior) -> np.ndarray:
 
 def steps_between_groups(groups: Sums, grid: Bins) -> list[np.ndarray]:
     """Where each group steps against all cells. Shared bias cancels in this ratio."""
-    overall = groups.total().ratio + 0.01
+    overall = rate(groups.total().ratio)
     contrasts = groups.expecting(overall).discounted(np.maximum(overall, 1))
-    return [
-        grid.runs(fit_levels(contrasts[k], grid.opens_contig, PROPOSAL_PENALTY)) for k in range(len(groups))
-    ]
+    return [grid.runs(fit_levels(contrasts[k], grid.opens_contig)) for k in range(len(groups))]
 
 
 def step_scores(counts: Sums, shared_variance: np.ndarray, own_variance: np.ndarray) -> np.ndarray:
@@ -45,12 +45,12 @@ def step_scores(counts: Sums, shared_variance: np.ndarray, own_variance: np.ndar
 
     def scores(sums: Sums, bias_variance: np.ndarray) -> np.ndarray:
         # Counting noise has the same size at every level of a square root.
-        variance = (1 / (sums.expected + TINY) + sums.ratio * bias_variance) / 4
-        return np.diff(np.sqrt(sums.ratio)) ** 2 / (variance[..., 1:] + variance[..., :-1])
+        variance = 1 / (sums.expected + TINY) + sums.ratio * bias_variance
+        return np.diff(2 * np.sqrt(sums.ratio)) ** 2 / (variance[..., 1:] + variance[..., :-1])
 
     overall = counts.total().ratio
     counts = counts.discounted(np.maximum(overall, 1))
-    between = scores(counts.expecting(overall + 0.01), own_variance).max(0)
+    between = scores(counts.expecting(rate(overall)), own_variance).max(0)
     return np.maximum(scores(counts.total(), shared_variance), between)
 
 

@@ -4,36 +4,42 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import cdist
+from scipy.special import ndtri
 
 from karyoflow.model.coverage import TINY, Sums
-from karyoflow.segment.departures import depth_scale
+from karyoflow.model.thresholds import LEVEL_SD, ROUNDS, SIGNIFICANT
+from karyoflow.segment.costs import CLONE_COST
+from karyoflow.segment.depth import depth_scale
 
-CARRIER_SHARE = 0.05  # the scan is tuned to a minority, and sees a larger group all the better
-MAX_SCORE = 5.0  # standard errors; one cell's event, however clear, is no clone
-MIN_EVIDENCE = 15.0  # log-likelihood; chance does not reach it in a genome's worth of intervals
-MAX_INTERVALS = 40
-MAX_GROUPS = 10
-MIN_SEPARATION = 2.5  # standard errors between two groups' centres; halving mere noise gives 1.6
-LEVEL_SD = 0.04  # a cell's level wanders this much however deep it is
+CARRIER_SHARE = 0.05  # The scan is tuned to a minority, and sees a larger group all the better.
+MAX_SCORE = 5.0  # One cell's event makes no clone, however many more standard errors it has.
+MAX_GROUPS = 10  # Later rounds divide these further.
+MIN_SEPARATION = 2.5  # Halving mere noise puts two centres 1.6 standard errors apart.
 
 
 def interval_scores(cumulative: Sums, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     """Standard scores of the windows first..last-1 from running sums: (intervals, cells)."""
     observed = cumulative.observed[last] - cumulative.observed[first]
     expected = (cumulative.expected[last] - cumulative.expected[first]).clip(0)
-    return (
-        2
-        * (np.sqrt(observed.clip(0) + 0.375) - np.sqrt(expected + 0.125))
-        / np.sqrt(1 + LEVEL_SD**2 * expected)
-    )
+    freeman_tukey = np.sqrt(observed.clip(0)) + np.sqrt(observed.clip(0) + 1) - 2 * np.sqrt(expected + 1 / 4)
+    return freeman_tukey / np.sqrt(1 + (2 * LEVEL_SD) ** 2 * expected)
+
+
+def carrier_odds(scores: np.ndarray) -> np.ndarray:
+    """The log-likelihood ratio of each score, if a share of the cells is shifted by just that much."""
+    return np.log1p(CARRIER_SHARE * np.expm1(np.minimum(scores**2, MAX_SCORE**2) / 2))
 
 
 def mixture_evidence(scores: np.ndarray) -> np.ndarray:
-    """For each interval, the evidence that a share of the cells is shifted, up or down."""
-    odds = np.log1p(CARRIER_SHARE * np.expm1(np.minimum(scores**2, MAX_SCORE**2) / 2))
+    """For each interval, the evidence that a few cells are shifted far, up or down, or many a little."""
+    odds, n_cells = carrier_odds(scores), scores.shape[1]
     up = (odds * (scores > 0)).sum(1)
-    chance = 0.04 * scores.shape[1]  # the mean of either sum over pure noise
-    return np.maximum(up, odds.sum(1) - up) - chance - 0.5 * np.sqrt(scores.shape[1])
+    in_noise = carrier_odds(ndtri(np.arange(0.5, n_cells) / n_cells).clip(0))
+    chance = in_noise.sum() + SIGNIFICANT * in_noise.std() * np.sqrt(n_cells)
+    variance = np.minimum(scores**2, SIGNIFICANT**2).mean(1).clip(1)
+    many_shifted = n_cells / 2 * (variance - 1 - np.log(variance))
+    return np.maximum(np.maximum(up, odds.sum(1) - up) - chance, many_shifted)
 
 
 def dividing_intervals(members: Sums, opens_contig: np.ndarray) -> np.ndarray:
@@ -47,12 +53,12 @@ def dividing_intervals(members: Sums, opens_contig: np.ndarray) -> np.ndarray:
         first = np.arange(0, len(contig) - width + 1, max(1, width // 2))
         first = first[contig[first] == contig[first + width - 1]]
         evidence = mixture_evidence(interval_scores(cumulative, first, first + width))
-        found += [(e, f, f + width) for e, f in zip(evidence, first, strict=True) if e > MIN_EVIDENCE]
+        found += [(e, f, f + width) for e, f in zip(evidence, first, strict=True) if e > CLONE_COST]
 
     taken = np.zeros(len(contig), bool)
     chosen: list[tuple[int, int]] = []
     for _, start, end in sorted(found, reverse=True):
-        if not taken[start:end].any() and len(chosen) < MAX_INTERVALS:
+        if not taken[start:end].any():
             taken[start:end] = True
             chosen.append((start, end))
     return interval_scores(cumulative, *np.array(chosen, int).reshape(-1, 2).T).T
@@ -80,6 +86,14 @@ def separated_groups(scores: np.ndarray, at_most: int, min_cells: int) -> np.nda
     return renumbered(groups)
 
 
+def nearest_centres(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """A few rounds of k-means from `groups`. Ward's tree often cuts off only the far end of a group."""
+    for _ in range(ROUNDS):
+        centres = np.array([scores[groups == name].mean(0) for name in np.unique(groups)])
+        groups = cdist(scores, centres).argmin(1)
+    return renumbered(groups)
+
+
 def renumbered(labels: np.ndarray) -> np.ndarray:
     """Labels 0, 1, ... by falling size. -1 stays."""
     sizes = np.bincount(labels[labels >= 0])
@@ -93,7 +107,8 @@ def propose_split(members: Sums, opens_contig: np.ndarray, min_cells: int) -> np
     scores = dividing_intervals(members, opens_contig)
     if not scores.size:
         return np.zeros(len(members), int)
-    return separated_groups(scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE), MAX_GROUPS, min_cells)
+    scores = scores.clip(-2 * MAX_SCORE, 2 * MAX_SCORE)
+    return nearest_centres(scores, separated_groups(scores, MAX_GROUPS, min_cells))
 
 
 def split_groups(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from karyoflow.genome.bins import Bins
 from karyoflow.genome.segments import Segments
 from karyoflow.model.bias import BiasPrior, shrunken_ratio
 from karyoflow.model.coverage import TINY, Coverage, Sums
@@ -18,7 +19,11 @@ def library_bias(coverage: Coverage, cells: np.ndarray) -> np.ndarray:
     expectation, bins = coverage.expectation, coverage.grid
     if len(expectation.weight) == 1:
         return np.ones(expectation.weight.shape, np.float32)
-    pooled = coverage.by_group(np.where(cells, expectation.library, -1))
+    return bias_between(coverage.by_group(np.where(cells, expectation.library, -1)), bins)
+
+
+def bias_between(pooled: Sums, bins: Bins) -> np.ndarray:
+    """The same from each library's pool, (libraries, bins)."""
     priors = BiasPrior.of_each(pooled, bins)
     contrasts = pooled.expecting(pooled.total().ratio + TINY)
     shared = BiasPrior.measure(contrasts.total(), bins)

@@ -7,14 +7,10 @@ import numpy as np
 from numba import njit
 
 from karyoflow.model.coverage import Sums
+from karyoflow.segment.costs import STEP_COST
 
-BACKGROUND = 0.06  # copies' worth of mismapped reads where there is no DNA
+# A ratio is fitted to within 7% between a quarter and four, and more coarsely from nothing to 500.
 LEVELS = np.r_[0.02, 0.08, 0.16, 1.07 ** np.arange(-21, 21), 4.2 * 1.2 ** np.arange(27)]
-
-
-def rate(copies: np.ndarray) -> np.ndarray:
-    """What `copies` yield, in units of one copy."""
-    return np.maximum(copies, BACKGROUND, dtype=np.float32)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -39,10 +35,13 @@ def _viterbi(
             began[option] = step if enters else began[option]
             behind = entry[option] if enters else lag[option]
             lag[option] = behind + e * rates[row, option] - x * log_rates[row, option]
-        least = lag[best]
+        # The lead seldom changes, and counting is quicker than searching.
+        least, ahead = lag[best], 0
         for option in range(n_options):
-            if lag[option] < least:
-                best, least = option, lag[option]
+            ahead += lag[option] < least
+        if ahead:
+            best = int(lag.argmin())
+            least = lag[best]
         for option in range(n_options):
             lag[option] -= least
         score -= least
@@ -81,7 +80,7 @@ class Choices:
         return _viterbi(observed, expected, base, self.rates, self.log_rates, self.entry, opens_contig)
 
 
-def fit_levels(row: Sums, opens_contig: np.ndarray, penalty: float) -> np.ndarray:
+def fit_levels(row: Sums, opens_contig: np.ndarray) -> np.ndarray:
     """The piecewise-constant ratio of observed to expected, to the nearest of `LEVELS`."""
-    choices = Choices.of(LEVELS, np.full(len(LEVELS), penalty))
+    choices = Choices.of(LEVELS, np.full(len(LEVELS), STEP_COST))
     return LEVELS[choices.best_path(row, np.zeros(len(opens_contig), np.int32), opens_contig)[0]]

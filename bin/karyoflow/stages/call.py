@@ -8,7 +8,6 @@ import pandas as pd
 
 from karyoflow.copynumber import tables
 from karyoflow.copynumber.calling import call_sample
-from karyoflow.copynumber.doublets import MIN_DOUBLET_SCORE
 from karyoflow.copynumber.layers import cell_columns, layer
 from karyoflow.copynumber.somatic import mark_somatic
 from karyoflow.genome.bins import Bins
@@ -16,7 +15,7 @@ from karyoflow.genome.sex import donor_label
 from karyoflow.model.loading import deep_cells, load_coverage, load_dispersions, passing_cells, scatter
 from karyoflow.options import Options
 from karyoflow.progress import log
-from karyoflow.segment.normal import WITH_ONE_X, normal_states
+from karyoflow.segment.costs import PRIVATE_COST
 from karyoflow.store.parts import Parts, write_part
 from karyoflow.store.schema import NO_CALL, REPEAT
 from karyoflow.threads import single_threaded_libraries
@@ -32,9 +31,7 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]
     candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
     doubtful = (obs["roughness"] > obs["max_roughness"]).to_numpy()[deep]
-    calls = call_sample(
-        coverage, noise, candidates, replicating, doubtful, given_ploidy, options.clones, options.cpus
-    )
+    calls = call_sample(coverage, noise, candidates, replicating, doubtful, given_ploidy, options)
 
     profiles, readable = calls.clones.profiles, ~var["masked"].to_numpy(bool)
     if options.clones and len(profiles) < options.clones:
@@ -43,6 +40,8 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     tree, events = tables.tree_and_event_tables(calls, clones, obs.index[deep])
     events = mark_somatic(events, var)
     curves[deep] = calls.evidence.coverage.expectation.curve
+    refitted = calls.evidence.coverage.expectation.weight / var["weight"].to_numpy(np.float32)[readable]
+    library_bias = scatter(refitted.T, readable, 1)
     clone_states = profiles.segments.spread(profiles.states).astype(np.int16)
     repeats = scatter(profiles.artefacts, readable, False)
     clone_states[:, profiles.artefacts] = NO_CALL
@@ -50,10 +49,10 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
         "masked": var["masked"] | repeats,
         "mask_reason": pd.Categorical(np.where(repeats, REPEAT, var["mask_reason"])),
         "weight": var["weight"] * scatter(profiles.bias.astype(np.float32), readable, 0) * ~repeats,
-        "normal_state": normal_states(profiles.sex, genome),
+        "normal_state": profiles.donor.normal_states(genome),
     }
     about = {
-        "sex": donor_label(profiles.sex.removesuffix(WITH_ONE_X), genome.sex_contigs),
+        "sex": donor_label(profiles.donor.sex, genome.sex_contigs),
         "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep]),
     }
 
@@ -62,13 +61,13 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
             obs=cell_columns(calls, obs, deep),
             var=pd.DataFrame(bins, index=var.index),
             obsm={"gc_curve": curves},
-            varm={"clone_state": scatter(clone_states.T, readable, NO_CALL)},
+            varm={"library_bias": library_bias, "clone_state": scatter(clone_states.T, readable, NO_CALL)},
             uns={
                 "clones": clones,
                 "tree": tree,
                 "events": events,
                 "call": about,
-                "qc_thresholds": thresholds | {"doublet_score": MIN_DOUBLET_SCORE},
+                "qc_thresholds": thresholds | {"doublet_score": PRIVATE_COST},
             },
         )
         shape = (len(obs), len(var))

@@ -18,7 +18,7 @@ NO_CANDIDATE = -1
 
 
 def reason_to_skip(denoising: dict[str, Any]) -> str:
-    """Why the embedding should not be clustered, or nothing. `call` then starts from one candidate."""
+    """Why the embedding should not be clustered, or nothing. All cells are then one candidate."""
     if denoising["skipped"]:
         return "scDASFK was skipped with scTCA, and clones were sought in the raw counts alone."
     deviance = denoising["heldout_deviance"]

@@ -69,7 +69,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         "cluster": holding("cluster", "skipped"),
         "clones": holding(
             "call",
-            "clone cells s_phase_cells s_phase_fraction ploidy ploidy_confidence ploidy_ambiguous "
+            "clone cells s_phase_cells s_phase_fraction stability ploidy ploidy_confidence ploidy_ambiguous "
             "is_euploid detection_limit_bp",
         ),
         "events": Slot("call", tuple(EVENT_COLUMNS)),

@@ -5,9 +5,8 @@ import numpy as np
 from karyoflow.genome.bins import Bins
 from karyoflow.model.bias import MAX_BIAS
 from karyoflow.model.coverage import TINY, Sums
+from karyoflow.model.thresholds import SIGNIFICANT
 from karyoflow.qc.panel.steps import Steps
-
-OUTLIER_SCORE = 3  # Ordinary bias takes few bins further than this many standard deviations.
 
 
 def shared_bias(panel_bias: np.ndarray, sample: Sums, grid: Bins) -> np.ndarray:
@@ -65,7 +64,7 @@ def contradicted(shared: np.ndarray, own: np.ndarray) -> np.ndarray:
 
     As weights, they would give the sample the opposite event.
     """
-    is_outlier = np.abs(shared) > OUTLIER_SCORE * shared.std()
+    is_outlier = np.abs(shared) > SIGNIFICANT * shared.std()
     departure = np.abs(own)
     departure_if_corrected = np.abs((1 + own) / np.exp(shared) - 1)
     return is_outlier & (departure_if_corrected > departure)
