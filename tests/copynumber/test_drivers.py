@@ -51,9 +51,11 @@ def test_a_small_clone_is_found_in_a_large_sample(tmp_path):
     assert clone_of(result, "rare")["cells"] == len(cells_of(result, "rare"))
 
 
-def test_beside_a_centromere_a_pile_up_is_masked_and_a_homozygous_deletion_is_called(tmp_path):
-    tumour, deletion, pile_up = Tumour(), ("2", 14, 15, 0), ("2", 8, 8.2, 12)
+def test_beside_a_centromere_a_pile_up_is_masked_and_a_deletion_and_an_amplicon_are_called(tmp_path):
+    tumour, deletion, pile_up = Tumour(), ("2", 14, 15, 0), ("2", 8, 8.1, 12)
+    amplicon = ("2", 6, 7, 12)
     tumour.bins.gc[tumour.region("2", 10, 12)], tumour.mappability = np.nan, 1.0
-    result = tumour.add("quiet", 30, [deletion, pile_up]).call(tmp_path)
+    result = tumour.add("quiet", 30, [deletion, pile_up, amplicon]).call(tmp_path)
     assert (result.layers["state"][:, tumour.region(*deletion[:3])] == 0).all()
+    assert (result.layers["state"][:, tumour.region(*amplicon[:3])] > 10).all()
     assert set(result.var["mask_reason"][tumour.region(*pile_up[:3])]) == {"repeat"}

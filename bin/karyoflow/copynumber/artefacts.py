@@ -7,7 +7,9 @@ from karyoflow.genome.genes import drivers_on
 from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY, Sums
 from karyoflow.model.expectation import rate
+from karyoflow.model.thresholds import AMPLIFIED
 
+PLATEAU_BINS = 10  # Collapsed repeats are ragged, and keep one height over fewer bins.
 REPEATS_BP = 5_000_000  # Satellites and segmental duplications reach this far from a centromere.
 
 
@@ -29,7 +31,7 @@ def repeat_artefacts(
     """The segments of a flat group's events that lie near repeats, and that the `others` show too.
 
     An event with a cancer gene, such as EGFR beside its centromere, is never taken for one. Nor is a stretch
-    with no reads at all, which the mask has already judged.
+    with no reads at all, which the mask has already judged, nor an amplicon of even height.
     """
     departs = states != normal
     first = segments.runs(departs)
@@ -37,7 +39,11 @@ def repeat_artefacts(
     bins, starts = segments.grid, segments.starts[first]
     is_near = np.add.reduceat(near_repeats(bins), starts) > bins.lengths(starts) / 2
     has_driver = np.logical_or.reduceat(bins.within(drivers_on(bins)), starts)
-    candidates = departs[first] & is_near & ~has_driver & ~np.logical_and.reduceat(states == 0, first)
+    is_deleted = np.logical_and.reduceat(states == 0, first)
+    is_plateau = (states > AMPLIFIED * normal) & (segments.lengths >= PLATEAU_BINS)
+    candidates = (
+        departs[first] & is_near & ~has_driver & ~is_deleted & ~np.logical_or.reduceat(is_plateau, first)
+    )
 
     artefacts, contig = np.zeros(len(states), bool), segments.opens_contig.cumsum()
     for start, end in zip(first[candidates], stop[candidates], strict=True):

@@ -31,7 +31,7 @@ def change_on_branch(parent: Node, node: Node, profiles: Profiles) -> np.ndarray
 
 def support(profiles: Profiles, clones: list[int], segments: np.ndarray, step: int) -> float:
     """The log-likelihood ratio of the `clones` having their states on `segments`, to having `step` fewer."""
-    below, lengths = np.ix_(clones, segments), profiles.segments.lengths[segments]
+    below, lengths = np.ix_(np.array(clones), segments), profiles.segments.lengths[segments]
     with_event, without = (
         state_misfit(profiles.evidence[below], states, profiles.bias_variance[below], lengths).sum()
         for states in (profiles.states[below], (profiles.states[below] - step).clip(0))
