@@ -9,7 +9,8 @@ import numpy as np
 
 from karyoflow.copynumber import doublets
 from karyoflow.copynumber.amplicons import amplicon_dispersion, variable_amplicons
-from karyoflow.copynumber.departures import EventRates, PrivateEvents, WindowedCells, boundary_places
+from karyoflow.copynumber.departures import WindowedCells
+from karyoflow.copynumber.event_rates import EventRates, PrivateEvents, boundary_places
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.levels import typical_levels
 from karyoflow.copynumber.merging import (
@@ -95,7 +96,7 @@ def assign(
     segment = profiles.segments.at(windows.starts)
     variable = variable_amplicons(counts, labels, profiles, segment)
     cells = windowed_cells(counts, windows, profiles, variable, rates)
-    counts, places = cells.counts, boundary_places(windows, segment)
+    counts, places = cells.counts, cells.costs.places
 
     single = np.flatnonzero(~doublets.summed_clones(profiles, np.bincount(labels[labels >= 0])))
     levels = typical_levels(counts[labels >= 0], labels[labels >= 0], segment, profiles.states)[single]
@@ -105,7 +106,6 @@ def assign(
     scores, belongs, departed = (
         np.array([getattr(fit, name) for fit in fits]).T for name in ("score", "belongs", "departed")
     )
-
     scores = through_relatives(scores, difference_costs(profiles, levels, variable, min(rates.per_cell, 1)))
 
     # A cell that is near no clone stays in its group, which may be a mixture that is yet to be split.

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import expit
 
 from karyoflow.copynumber.assignment import Clones, windowed_cells
-from karyoflow.copynumber.departures import EventRates
 from karyoflow.copynumber.doubling import lineages
+from karyoflow.copynumber.event_rates import EventRates
 from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.ploidy import DOUBLE_STEP, ploidy_prior

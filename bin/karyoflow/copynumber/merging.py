@@ -90,9 +90,8 @@ def supported_clones(scores: np.ndarray, costs: np.ndarray, wanted: int | None) 
         if (is_void := (sizes == 0) | (nearest == 0)).any():
             kept = np.delete(kept, np.where(is_void, sizes, np.inf).argmin())
             continue
-        surplus = (
-            likelihood_gains(scores[:, kept]) - nearest * ~links(between) - np.maximum(nearest, CLONE_COST)
-        )
+        price = nearest * ~links(between) + np.maximum(nearest, CLONE_COST)
+        surplus = likelihood_gains(scores[:, kept]) - price
         is_weak = (surplus < 0) | (sizes < MIN_CELLS)
         if len(kept) <= (wanted or 0) or not (wanted or is_weak.any()):
             break

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from karyoflow.copynumber.departures import COARSE_CHANGES, EventCosts, PrivateEvents
+from karyoflow.copynumber.event_rates import COARSE_CHANGES, EventCosts, PrivateEvents
 from karyoflow.model.thresholds import MIN_CELLS
 from karyoflow.segment.costs import CLONE_COST
 

@@ -8,7 +8,7 @@ import numpy as np
 from karyoflow.copynumber.amplicons import amplicon_dispersion, amplified
 from karyoflow.copynumber.assignment import Clones, assign
 from karyoflow.copynumber.branches import without_weak_events
-from karyoflow.copynumber.departures import EventRates
+from karyoflow.copynumber.event_rates import EventRates
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.hidden_doubling import doubled_unseen
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
@@ -50,26 +50,32 @@ class Search:
     rates: EventRates = field(default_factory=EventRates.unknown)
 
     def run(self, candidates: np.ndarray) -> Clones:
-        """The clones that the counts support.
-
-        The `candidates` are tried once the counts propose nothing more themselves. The networks' random
-        seed then matters only where they add a clone.
-        """
+        """The clones that the counts support. `candidates` holds the networks' group for each cell."""
         sorted_fraction = np.unique(np.rint(np.nan_to_num(self.given_ploidy)), return_inverse=True)[1]
         clones = self.divide(self.settle(np.where(self.pooled, sorted_fraction, -1), None))
         self.refit_bias(clones)
-        if (doubled := doubled_unseen(self.evidence, clones, self.members(clones, strict=True))).any():
-            inferred = np.where(doubled, 2 * clones.profiles.ploidy, np.nan)[clones.best]
-            self.given_ploidy = np.where(np.isnan(self.given_ploidy), inferred, self.given_ploidy)
-            clones = self.divide(self.settle(self.members(clones), clones))
+        clones = self.try_candidates(self.with_late_doublings(clones), candidates)
+        return self.settle(self.members(clones, strict=True), clones, strict=True)
+
+    def with_late_doublings(self, clones: Clones) -> Clones:
+        """Search again, at twice the ploidy, where the cells differ by half copies."""
+        doubled = doubled_unseen(self.evidence, clones, self.members(clones, strict=True))
+        if not doubled.any():
+            return clones
+        inferred = np.where(doubled, 2 * clones.profiles.ploidy, np.nan)[clones.best]
+        self.given_ploidy = np.where(np.isnan(self.given_ploidy), inferred, self.given_ploidy)
+        return self.divide(self.settle(self.members(clones), clones))
+
+    def try_candidates(self, clones: Clones, candidates: np.ndarray) -> Clones:
+        """Nothing changes unless they add a clone, so that the networks' random seed seldom matters."""
         rates = self.rates
         proposed = self.try_split(clones, split_by_candidates(self.members(clones), candidates))
-        if len(proposed) > len(clones):
-            clones = self.divide(proposed)
-            self.refit_bias(clones)
-        else:
+        if len(proposed) <= len(clones):
             self.rates = rates
-        return self.settle(self.members(clones, strict=True), clones, strict=True)
+            return clones
+        clones = self.divide(proposed)
+        self.refit_bias(clones)
+        return clones
 
     def try_split(self, clones: Clones, labels: np.ndarray) -> Clones:
         """Settle from `labels`, if they have any group that `clones` lack."""
@@ -151,6 +157,5 @@ class Search:
         """Measure GC and library bias again, now that copy number is known."""
         ordinary = amplified(clones.profiles).sum(axis=0) == 0
         self.evidence = self.evidence.with_gc_refitted(clones.profiles, clones.best, ordinary)
-        self.evidence = self.evidence.with_libraries_refitted(
-            clones.profiles, self.members(clones, strict=True)
-        )
+        members = self.members(clones, strict=True)
+        self.evidence = self.evidence.with_libraries_refitted(clones.profiles, members)

@@ -34,10 +34,8 @@ def clone_stability(search: Search, clones: Clones, labels: np.ndarray, seed: in
 
     def overlaps(rng: np.random.Generator) -> np.ndarray:
         drawn = rng.choice(members, len(members))
-        # Drawing the fragments again doubles their variance.
-        redrawn = Sums(
-            rng.poisson(counts.observed[drawn]).astype(np.float32), counts.expected[drawn]
-        ).discounted(2)
+        fragments = rng.poisson(counts.observed[drawn]).astype(np.float32)
+        redrawn = Sums(fragments, counts.expected[drawn]).discounted(2)  # A second draw doubles the variance.
         cells = windowed_cells(redrawn, windows, profiles, clones.variable, search.rates)
         scores = np.array([fit.score for fit in map(cells.fit, profiles.states, clones.levels)]).T
         scores = through_relatives(scores, private_costs)
