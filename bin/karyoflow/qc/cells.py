@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from karyoflow.genome.bins import Bins
 from karyoflow.model import noise
 from karyoflow.model.bias import without_shared_bias
 from karyoflow.model.coverage import TINY, Coverage, Sums
@@ -20,7 +21,7 @@ ROUGHNESS_FACTOR = 3  # A cell fails at this multiple of the roughness of its li
 # Less roughness never hides one copy, and more hides it even on a whole arm.
 ROUGHNESS_RANGE = (0.08, 0.6)
 REPLICATION_ROUGHNESS = 0.45  # A mix of single and doubled DNA adds 35% at most, and this allows for noise.
-DISPERSION_FACTOR = 2  # Up to this multiple of the usual dispersion only thins a cell's evidence.
+DISPERSION_FACTOR = 1.5  # So much more dispersion than a library's cells reach only thins the evidence.
 MAX_FINE_BP = 200_000  # Larger bins hold whole waves.
 
 
@@ -44,6 +45,20 @@ def excess_variance(windows: Sums, opens_contig: np.ndarray, counting: np.ndarra
     return np.array([excess, error]) / (windows.expected.mean(1) + TINY)
 
 
+def counting_dispersion(
+    dispersion: np.ndarray, library: np.ndarray, judged: np.ndarray, bins: Bins
+) -> np.ndarray:
+    """The dispersion in single bins that each cell is excused: its own, unless that stands out.
+
+    In large bins a cell's own dispersion holds its waves too, and the library's usual one is taken.
+    """
+    usual = by_library(np.median, dispersion, library, judged)
+    departure = np.log(dispersion / usual)
+    spread = by_library(np.median, np.abs(departure), library, judged) / noise.CHI2_MEDIAN**0.5
+    stands_out = departure > np.log(DISPERSION_FACTOR) + SIGNIFICANT * spread
+    return np.where(stands_out | (bins.bin_bp > MAX_FINE_BP), usual, dispersion)
+
+
 def judge_cells(coverage: Coverage) -> CellQuality:
     """Measure every cell and give the reason why it fails, if it does."""
     bins, library = coverage.grid, coverage.expectation.library
@@ -64,10 +79,7 @@ def judge_cells(coverage: Coverage) -> CellQuality:
     windows = replace(windows, expected=unbiased.expected_by_label(bins.labels(starts), len(starts)))
 
     dispersions = cell_dispersions(unbiased)
-    # A cell is excused its dispersion in single bins, unless that stands out or holds its waves too.
-    usual_dispersion = by_library(np.median, dispersions.fine, library, judged)
-    is_excused = (dispersions.fine < DISPERSION_FACTOR * usual_dispersion) & (bins.bin_bp <= MAX_FINE_BP)
-    counting = np.where(is_excused, dispersions.fine, usual_dispersion)
+    counting = counting_dispersion(dispersions.fine, library, judged, bins)
     excess, error = excess_variance(windows, opens_contig, counting)
     roughness, at_least = np.sqrt(excess.clip(0)), np.sqrt((excess - SIGNIFICANT * error).clip(0))
     usual = by_library(lambda x: np.quantile(x, 0.25), roughness, library, judged)
