@@ -25,13 +25,15 @@ def clone_table(sample: Sample) -> Markup:
         carried = events.loc[[clone.clone in names.split(",") for names in events["clones"]]]
         share = clone.cells / passed
         remark = " euploid" if clone.is_euploid else " *" if clone.ploidy_ambiguous else ""
+        stability = Markup("")
+        if hasattr(clone, "stability"):  # Older results have none.
+            stability = Markup("<br><small>stability {:.2f}</small>").format(clone.stability)
         rows.append(
             {
                 "Clone": chip(clone.clone, colours[clone.clone]),
                 "Cells": f"{clone.cells:,}",
-                "Share": join([bar([("", share, colours[clone.clone])]), f"{share:.1%}"], " "),
+                "Share": join([bar([("", share, colours[clone.clone])]), f"{share:.1%}", stability], " "),
                 "Ploidy": Markup("{:.2f}<small>{}</small>").format(clone.ploidy, remark),
-                **({"Stability": f"{clone.stability:.2f}"} if hasattr(clone, "stability") else {}),
                 "Replicating": f"{clone.s_phase_fraction:.0%}",
                 "Events": f"{len(carried)} ({carried['focal'].sum()} focal)" if len(carried) else "0",
                 "Amplified": _named(sample, clone.clone, carried[carried["kind"] == "amplification"]),
