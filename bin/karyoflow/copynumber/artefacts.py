@@ -3,7 +3,7 @@
 import numpy as np
 
 from karyoflow.genome.bins import Bins
-from karyoflow.genome.genes import drivers_on
+from karyoflow.genome.genes import has_driver
 from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY, Sums
 from karyoflow.model.expectation import rate
@@ -38,11 +38,14 @@ def repeat_artefacts(
     stop = np.r_[first[1:], len(states)]
     bins, starts = segments.grid, segments.starts[first]
     is_near = np.add.reduceat(near_repeats(bins), starts) > bins.lengths(starts) / 2
-    has_driver = np.logical_or.reduceat(bins.within(drivers_on(bins)), starts)
     is_deleted = np.logical_and.reduceat(states == 0, first)
     is_plateau = (states > AMPLIFIED * normal) & (segments.lengths >= PLATEAU_BINS)
     candidates = (
-        departs[first] & is_near & ~has_driver & ~is_deleted & ~np.logical_or.reduceat(is_plateau, first)
+        departs[first]
+        & is_near
+        & ~has_driver(bins, starts)
+        & ~is_deleted
+        & ~np.logical_or.reduceat(is_plateau, first)
     )
 
     artefacts, contig = np.zeros(len(states), bool), segments.opens_contig.cumsum()

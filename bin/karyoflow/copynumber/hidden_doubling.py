@@ -83,8 +83,7 @@ def half_copy_runs(clones: Clones) -> np.ndarray:
     """How many broad stretches of each clone its cells put nearer to a half than a whole copy."""
     segments = clones.profiles.segments
     is_half = (np.rint(2 * clones.levels) % 2 == 1) & (clones.levels < 2 * clones.profiles.ploidy[:, None])
-    lengths = (np.add.reduceat(segments.lengths_bp * row, segments.runs(row)) for row in is_half)
-    return np.array([np.sum(row > FOCAL_BP) for row in lengths])
+    return np.array([np.sum(segments.stretches_bp(row) > FOCAL_BP) for row in is_half])
 
 
 def hidden_doubling(clones: Clones, votes: Votes, on_branch: dict[Node, list[Event]]) -> np.ndarray:

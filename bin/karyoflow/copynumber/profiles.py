@@ -57,11 +57,8 @@ class Profiles:
     def euploid(self) -> np.ndarray:
         """Whether each clone is a multiple of the normal genome, but for focal events."""
         multiple = np.maximum(np.rint(self.ploidy / 2), 1)[:, None]
-
-        def longest_bp(differs: np.ndarray) -> int:
-            return np.add.reduceat(self.segments.lengths_bp * differs, self.segments.runs(differs)).max()
-
-        return np.array([longest_bp(row) <= FOCAL_BP for row in self.states != self.normal * multiple], bool)
+        differs = self.states != self.normal * multiple
+        return np.array([self.segments.stretches_bp(row).max() <= FOCAL_BP for row in differs], bool)
 
     def simplified(self) -> Self:
         """Without the breakpoints at which no clone changes state, nor begins or ends a mixture."""

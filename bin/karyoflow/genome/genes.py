@@ -1,5 +1,6 @@
 """Genes on a sample's chromosomes."""
 
+import numpy as np
 import pandas as pd
 
 from karyoflow.genome.bins import Bins
@@ -11,6 +12,11 @@ def place_genes(genes: pd.DataFrame, bins: Bins) -> pd.DataFrame:
     contigs = pd.Categorical(genes["chr"].map(bins.match(genes["chr"].unique())), list(bins.rows))
     placed = genes.assign(chr=contigs).dropna(subset="chr")
     return placed.sort_values(["chr", "start", "end", "gene"], ignore_index=True)
+
+
+def has_driver(bins: Bins, starts: np.ndarray) -> np.ndarray:
+    """Whether each part of `bins` overlaps a built-in cancer gene."""
+    return np.logical_or.reduceat(bins.within(drivers_on(bins)), starts)
 
 
 def drivers_on(bins: Bins) -> pd.DataFrame:

@@ -51,6 +51,10 @@ class Segments:
         """The segments at which `values`, (..., segments), change or a contig begins."""
         return changes(values, self.opens_contig)
 
+    def stretches_bp(self, chosen: np.ndarray) -> np.ndarray:
+        """The length of each run of `chosen` segments, (segments,), with 0 for each run of the others."""
+        return np.add.reduceat(self.lengths_bp * chosen, self.runs(chosen))
+
     def variance_of_mean(self, variance: np.ndarray, runs: np.ndarray) -> np.ndarray:
         """Over each run of segments, given the variance of each."""
         total = np.add.reduceat(variance * self.lengths**2.0, runs, axis=-1)

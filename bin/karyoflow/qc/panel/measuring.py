@@ -7,7 +7,7 @@ import numpy as np
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
-from karyoflow.genome.genes import drivers_on
+from karyoflow.genome.genes import has_driver
 from karyoflow.inputs.normals import Normal
 from karyoflow.model.bias import MAX_BIAS
 from karyoflow.model.coverage import Sums
@@ -95,5 +95,4 @@ def beyond_germline(levels: np.ndarray) -> np.ndarray:
 def without_drivers(artefacts: np.ndarray, bins: Bins) -> np.ndarray:
     """Spare each run with a cancer gene: a euploid cell may be of a tumour that has only focal drivers."""
     runs = bins.runs(artefacts)
-    has_driver = np.logical_or.reduceat(bins.within(drivers_on(bins)), runs)
-    return artefacts & ~bins.spread(has_driver, runs)
+    return artefacts & ~bins.spread(has_driver(bins, runs), runs)
