@@ -15,8 +15,10 @@ import numpy as np
 import pandas as pd
 from anndata.io import read_elem, write_elem
 from numpy.typing import DTypeLike
+from scipy import sparse
 
 from karyoflow.errors import InputError
+from karyoflow.store.alleles import COUNTS, SITES, AlleleCounts
 from karyoflow.store.atomic import atomic
 from karyoflow.store.chunks import StoredMatrix, cell_blocks, write_matrix
 from karyoflow.store.hdf5 import create_hdf5
@@ -49,7 +51,17 @@ class Parts:
         return pd.DataFrame(columns, index=tables[0].index)
 
     def _mapping(self, slot: str) -> dict[str, Any]:
-        return {key: value for mapping in self._each(slot) for key, value in mapping.items()}
+        """Without the allele counts, which are large and have a reader of their own."""
+        stored = {key: value for file in self._files for key, value in file.get(slot, {}).items()}
+        return {key: read_elem(value) for key, value in stored.items() if key not in (COUNTS, SITES)}
+
+    def allele_counts(self) -> AlleleCounts | None:
+        """None if the sample has no SNPs."""
+        for file in self._files:
+            if f"obsm/{COUNTS}" in file:
+                counts = sparse.csr_array(read_elem(file[f"obsm/{COUNTS}"]))
+                return AlleleCounts(read_elem(file[f"uns/{SITES}"]), counts)
+        return None
 
     @cached_property
     def obs(self) -> pd.DataFrame:
@@ -108,6 +120,11 @@ class PartWriter:
         """Write any of `obs`, `var`, `obsm`, `varm` and `uns`."""
         for slot, content in slots.items():
             write_elem(self.file, slot, content)
+
+    def add_allele_counts(self, alleles: AlleleCounts) -> None:
+        """Call this after `add`, which replaces `obsm` and `uns`."""
+        write_elem(self.file.require_group("obsm"), COUNTS, alleles.counts)
+        write_elem(self.file.require_group("uns"), SITES, alleles.sites)
 
     def add_matrix(
         self, name: str, shape: tuple[int, int], dtype: DTypeLike, blocks: Iterable[np.ndarray]
