@@ -23,7 +23,7 @@ class AlleleCounts:
     """The sites are in the order of the bins, and each lies in one.
 
     `sites` has `chr` (as the bins spell it), `position` (1-based), `bin` (its row in `var`), `genotype`, and
-    `phase_set` (the VCF's PS, or 0). Site s has its REF reads in column 2s of `counts`, and its ALT in 2s + 1.
+    `phase_set` (the VCF's PS, or 0). Site s has its REF reads in column 2s of `counts`, and ALT in 2s + 1.
     """
 
     sites: pd.DataFrame
