@@ -25,16 +25,26 @@ def real_data():
     return Path(folder).resolve()
 
 
-@pytest.fixture(scope="session")
-def planted_result(tmp_path_factory):
-    """A small sample with known calls: its parts, and their exports in the folder of `.result`."""
+def exported(folder, alleles):
     from karyoflow.options import Options
     from karyoflow.stages.export import export
     from planted_result import plant
 
-    planted = plant(tmp_path_factory.mktemp("planted"))
+    planted = plant(folder, alleles=alleles)
     export(planted.parts, planted.result.parent, Options(genes=planted.genes))
     return planted
+
+
+@pytest.fixture(scope="session")
+def planted_result(tmp_path_factory):
+    """A small sample with known calls: its parts, and their exports in the folder of `.result`."""
+    return exported(tmp_path_factory.mktemp("planted"), alleles=False)
+
+
+@pytest.fixture(scope="session")
+def planted_alleles(tmp_path_factory):
+    """The same cells with haplotypes, and with the events of `ALLELE_EVENTS` as well."""
+    return exported(tmp_path_factory.mktemp("planted_alleles"), alleles=True)
 
 
 @pytest.fixture

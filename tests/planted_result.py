@@ -39,6 +39,23 @@ EVENTS = pd.DataFrame(
         "confidence",
     ],
 )
+# With alleles, these follow the events above. Only B and C are out of balance, and one cell of A.
+ALLELE_EVENTS = pd.DataFrame(
+    [
+        ("E5", "chr1", 2_400_001, 3_000_000, "loh", 0, 2, True, "node1", "B,C", "", 34, 1.0),
+        ("E6", "chr1", 3_300_001, 3_500_000, "loss", -1, 1, True, "B", "B", "", 22, 1.0),
+        ("E7", "chr1", 3_600_001, 4_000_000, "gain", 1, 3, True, "B", "B", "", 22, 1.0),
+        ("E8", "chr1", 3_600_001, 4_000_000, "gain", 1, 3, True, "C", "C", "", 12, 1.0),
+        ("E9", "chr2", 2_000_001, 3_010_000, "imbalance", 0, 3, False, "C", "C", "", 12, 0.95),
+    ],
+    columns=EVENTS.columns,
+)
+HAPLOTYPES = {  # For each event, the haplotype that it gains or loses, and the copies of A that it leaves.
+    **{"E1": ("A", 39), "E2": ("A", 2), "E3": ("", 0), "E4": ("B", 1), "E5": ("B", 2)},
+    **{"E6": ("A", 0), "E7": ("A", 2), "E8": ("B", 1), "E9": ("A", 1)},
+}
+NO_ALLELE_CALL = ("chr1", 1_700_001, 2_000_000)  # The man's X has none either.
+ALLELE_READS_PER_COPY = 1.0  # per bin
 GENES = (  # BED, and without the prefix "chr"
     "1\t550000\t600000\tONCO\n1\t2010000\t2020000\tHIDDEN\n1\t2900000\t3000000\tBESIDE\n"
     "1\t3090000\t3200000\tCUT\n2\t100\t200\t=GENE<b>\nX\t5000\t9000\tXLINKED\nY\t1\t50\tABSENT\n"
@@ -54,6 +71,7 @@ class Planted:
     cells: list[str]
     counts: np.ndarray
     state: np.ndarray
+    haplotype_a: np.ndarray | None
 
 
 def within(var, chromosome, start, end):
@@ -69,18 +87,19 @@ def planted_bins():
     return var.assign(gc=np.linspace(0.35, 0.55, len(var)), map=np.nan, masked=masked, weight=weight)
 
 
-def plant(folder, name="planted"):
+def plant(folder, name="planted", alleles=False):
     folder.mkdir(parents=True, exist_ok=True)
     rng, var = np.random.default_rng(0), planted_bins()
     clone = np.array([*CLONES, "B", ""])
     cells = ODD_NAMES + [f"cell{number}" for number in range(len(ODD_NAMES), len(clone))]
     normal = np.where(var["chr"] == "chrX", 1, 2)
-    profiles = {name: normal.copy() for name in "ABC"}
-    for event in EVENTS[:3].itertuples():
-        for carrier in event.clones.split(","):
-            profiles[carrier][within(var, event.chr, event.start, event.end)] = event.copy_number
-    state = np.array([profiles.get(name, 0 * normal) for name in clone], np.int16)
-    state[1, within(var, *EVENTS.loc[3, ["chr", "start", "end"]])] = 1
+    events = pd.concat([EVENTS, ALLELE_EVENTS], ignore_index=True) if alleles else EVENTS
+    state = np.where(clone[:, None] == "", 0, normal).astype(np.int16)
+    haplotype_a = np.ones_like(state)
+    for event in events.itertuples():
+        carriers = np.isin(clone, event.clones.split(",")) if event.clones else np.array(cells) == event.cell
+        changed = np.ix_(carriers, within(var, event.chr, event.start, event.end))
+        state[changed], haplotype_a[changed] = event.copy_number, HAPLOTYPES[event.event][1]
     counts = rng.poisson(PER_COPY * state * var["weight"].to_numpy()).astype(np.uint16)
     ploidy = state[:, (normal == 2) & ~var["masked"]].mean(axis=1)
     state[:, var["masked"]], state[-1] = -1, -1
@@ -139,6 +158,9 @@ def plant(folder, name="planted"):
             },
         ),
     }
+    if alleles:
+        haplotype_a[(state < 0) | (normal < 2) | within(var, *NO_ALLELE_CALL)] = -1
+        add_alleles(*stages["call"], haplotype_a, events, rng)
     for stage, (matrices, slots) in stages.items():
         with write_part(folder / f"{stage}.h5") as part:
             part.add(**slots)
@@ -146,7 +168,37 @@ def plant(folder, name="planted"):
                 part.add_matrix(key, values.shape, values.dtype, (values[r] for r in cell_blocks(len(obs))))
     (folder / "genes.bed").write_text(GENES)
     parts = [folder / f"{stage}.h5" for stage in stages]
-    return Planted(parts, folder / "genes.bed", folder / "out" / f"{name}.h5ad", var, cells, counts, state)
+    result = folder / "out" / f"{name}.h5ad"
+    return Planted(
+        parts, folder / "genes.bed", result, var, cells, counts, state, haplotype_a if alleles else None
+    )
+
+
+def add_alleles(layers, slots, haplotype_a, events, rng):
+    """Add to the layers and the slots of `call`."""
+    called, haplotype_b = haplotype_a >= 0, layers["state"] - haplotype_a
+    layers["haplotype_a"] = haplotype_a
+    for name, copies in (("reads_a", haplotype_a), ("reads_b", haplotype_b)):
+        layers[name] = rng.poisson(ALLELE_READS_PER_COPY * copies * called).astype(np.uint16)
+    has_loh = called & (np.minimum(haplotype_a, haplotype_b) == 0) & (layers["state"] > 0)
+    loh_fraction = has_loh.sum(axis=1) / np.where(called.any(axis=1), called.sum(axis=1), np.nan)
+    firsts = [CLONES.index(name) for name in "ABC"]
+    haplotype, copies_a = zip(*events["event"].map(HAPLOTYPES), strict=True)
+    minor = np.minimum(copies_a, events["copy_number"] - copies_a)
+    slots["obs"]["loh_fraction"] = loh_fraction
+    slots["varm"]["clone_haplotype_a"] = haplotype_a[firsts].T
+    slots["uns"]["clones"]["loh_fraction"] = loh_fraction[firsts]
+    slots["uns"]["tree"]["events"] = [0, 3, 0, 2, 3]
+    slots["uns"]["events"] = events.assign(haplotype=haplotype, minor_copy_number=minor)
+    slots["uns"]["alleles"] = {
+        "source": "phased",
+        "sites": 4_000,
+        "heterozygous_sites": 3_900,
+        "error_rate": 0.004,
+        "alt_share": 0.49,
+        "called_share": called[0].sum() / (layers["state"][0] >= 0).sum(),
+        "warnings": [],
+    }
 
 
 def call_tables(ploidy):

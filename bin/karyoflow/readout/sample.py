@@ -11,7 +11,7 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.genes import drivers_on
 from karyoflow.model.expectation import Expectation, annotated_weight
 from karyoflow.store.parts import Parts
-from karyoflow.store.schema import FORMAT_VERSION
+from karyoflow.store.schema import FORMAT_VERSION, NO_CALL
 
 ASSUMED_PLOIDY = 2.0  # A cell with no estimate of its own is shown on this scale.
 FATES = PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
@@ -38,6 +38,7 @@ class Sample:
         self.X = source.X
         self.name = str(self.uns["sample"])
         self.has_calls = "clones" in self.uns
+        self.has_alleles = "clone_haplotype_a" in self.varm
 
     @cached_property
     def bins(self) -> Bins:
@@ -133,6 +134,12 @@ class Sample:
         """Integer copy number, (bins,); -1 where there is no call."""
         return self.varm["clone_state"][:, self.clones.index(clone)]
 
+    def clone_haplotype_a(self, clone: str) -> np.ndarray:
+        """Copies of haplotype A, (bins,); -1 where there is no allele call."""
+        if not self.has_alleles:
+            return np.full(len(self.var), NO_CALL, np.int16)
+        return self.varm["clone_haplotype_a"][:, self.clones.index(clone)]
+
     def baseline(self, clone: str) -> np.ndarray:
         """The clone's median copy number, halved where the normal genome has one copy, (bins,)."""
         state, normal = self.clone_state(clone), self.var["normal_state"].to_numpy()
@@ -142,6 +149,12 @@ class Sample:
     def require_calls(self) -> None:
         if not self.has_calls:
             raise InputError(f"{self.name} has no clones or calls yet. Run it through the stage `call`.")
+
+    def require_alleles(self) -> None:
+        self.require_calls()
+        if not self.has_alleles:
+            reasons = list(self.uns.get("alleles", {}).get("warnings", [])) or ["Run it with --snps."]
+            raise InputError(f"{self.name} has no allele calls. {' '.join(reasons)}")
 
     def require_genes(self) -> None:
         if self.genes.empty:

@@ -1,0 +1,42 @@
+"""What follows from the copies of haplotype A, and the allele reads behind them."""
+
+import numpy as np
+
+from karyoflow.readout.sample import Sample
+from karyoflow.store.chunks import cell_blocks
+from karyoflow.store.schema import NO_CALL
+
+READ_LAYERS = ("reads_a", "reads_b")
+
+
+def haplotype_b(state: np.ndarray, haplotype_a: np.ndarray) -> np.ndarray:
+    """Copies of haplotype B; -1 where there is no allele call."""
+    return np.where(haplotype_a >= 0, state - haplotype_a, NO_CALL)
+
+
+def minor_copies(state: np.ndarray, haplotype_a: np.ndarray) -> np.ndarray:
+    """Copies of the rarer haplotype; -1 where there is no allele call."""
+    return np.minimum(haplotype_a, haplotype_b(state, haplotype_a))
+
+
+def has_loh(state: np.ndarray, haplotype_a: np.ndarray, normal_state: np.ndarray) -> np.ndarray:
+    """Where one haplotype is left of a normal genome's two. A homozygous deletion leaves none."""
+    return (minor_copies(state, haplotype_a) == 0) & (state > 0) & (normal_state == 2)
+
+
+def clone_loh(sample: Sample, clone: str) -> np.ndarray:
+    """`has_loh` of a clone, (bins,)."""
+    normal_state = sample.var["normal_state"].to_numpy()
+    return has_loh(sample.clone_state(clone), sample.clone_haplotype_a(clone), normal_state)
+
+
+def pooled_allele_reads(sample: Sample, span: slice = slice(None)) -> dict[str, np.ndarray]:
+    """Each clone's reads of haplotypes A and B in the bins of `span`, (2, bins)."""
+    members = {clone: sample.members(clone) for clone in sample.clones}
+    pooled = {clone: np.zeros((2, len(sample.var.index[span])), np.int64) for clone in members}
+    for haplotype, layer in enumerate(READ_LAYERS):
+        for rows in cell_blocks(len(sample.obs)):
+            reads = sample.layers[layer][rows, span]
+            for clone, cells in members.items():
+                pooled[clone][haplotype] += reads[cells[rows]].sum(axis=0, dtype=np.int64)
+    return pooled
