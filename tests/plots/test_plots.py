@@ -53,7 +53,7 @@ def test_the_heatmap_puts_each_call_at_its_place(planted_result):
         return to_hex(pixels[int(depth * len(pixels)), int(position / length * pixels.shape[1])] / 255)
 
     positions = [600_000, 2_050_000, 3_050_000, 4_100_000, 7_100_000]  # chr2 starts at 4 Mb, chrX at 7.01
-    in_clone_c = [STATE_COLOURS[11], "#ffffff", STATE_COLOURS[0], STATE_COLOURS[3], STATE_COLOURS[1]]
+    in_clone_c = [STATE_COLOURS[40], "#ffffff", STATE_COLOURS[0], STATE_COLOURS[3], STATE_COLOURS[1]]
     assert [colour(0.9, position) for position in positions] == in_clone_c
     assert colour(0.25, 600_000) == STATE_COLOURS[2]
 

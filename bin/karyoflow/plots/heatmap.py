@@ -10,6 +10,7 @@ from matplotlib.colors import to_hex, to_rgba_array
 from karyoflow.plots.axis import LABEL_WIDTH, GenomeAxis
 from karyoflow.plots.rows import Rows, cell_groups
 from karyoflow.plots.style import (
+    COPY_KEY,
     DPI,
     INK,
     MUTED,
@@ -75,12 +76,11 @@ def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Windows, copies: np.n
 
 
 def draw_colour_key(ax: Axes) -> None:
-    states = range(len(STATE_COLOURS))
-    colours = copy_colours(np.array(states))
+    colours = copy_colours(np.array(list(COPY_KEY)))
     ax.imshow(colours[None], aspect="auto", interpolation="none")
-    for state, colour in zip(states, colours, strict=True):
-        label, ink = f"{state}{'+' if state == states[-1] else ''}", INK if colour.mean() > 140 else "white"
-        ax.text(state, 0.05, label, ha="center", va="center", fontsize=7, color=ink)
+    for place, (state, colour) in enumerate(zip(COPY_KEY, colours, strict=True)):
+        label, ink = f"{state}{'+' * (state == max(COPY_KEY))}", INK if colour.mean() > 140 else "white"
+        ax.text(place, 0.05, label, ha="center", va="center", fontsize=7, color=ink)
     ax.set(xticks=[], yticks=[])
     ax.set_ylabel("Copies", rotation=0, ha="right", va="center", fontsize=8)
     ax.spines[:].set_visible(False)

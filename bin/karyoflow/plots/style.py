@@ -8,17 +8,27 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from matplotlib import rc_context
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
+from karyoflow.readout.alleles import Balance
 from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
 
-# Copy numbers 0 to 11 and over, in the colours that readers know from HMMcopy, scgenome and SIGNALS.
-STATE_COLOURS = (
-    *("#3182bd", "#9ecae1", "#cccccc", "#fdcc8a", "#fc8d59", "#e34a33"),
-    *("#b30000", "#980043", "#dd1c77", "#df65b0", "#c994c7", "#d4b9da"),
-)
+# Up to 7 copies, these are the colours that readers know from HMMcopy, scgenome and SIGNALS. From 3 on they
+# only darken, so that their order does not depend on telling hues apart.
+COPY_KEY = {
+    **{0: "#3182bd", 1: "#9ecae1", 2: "#cccccc", 3: "#fdcc8a", 4: "#fc8d59", 5: "#e34a33", 6: "#b30000"},
+    **{7: "#980043", 8: "#7d0466", 12: "#590a87", 20: "#33077a", 40: "#12004a"},
+}
+ALLELE_COLOURS = {
+    Balance.ONLY_A: "#1b7837",
+    Balance.MORE_A: "#7fbf7b",
+    Balance.BALANCED: "#cccccc",
+    Balance.MORE_B: "#af8dc3",
+    Balance.ONLY_B: "#762a83",
+    Balance.NEITHER: "#111111",
+}
 CLONE_COLOURS = (
     *("#1b9e77", "#5e4fa2", "#e6a100", "#1f78b4", "#d6408b", "#7cb518", "#8c564b", "#17becf"),
     *("#d95f02", "#003f5c", "#b07aa1", "#6b6b00", "#a50f15", "#80b1d3", "#005a32", "#f28e8c"),
@@ -79,13 +89,17 @@ def clone_colours(sample: Sample) -> dict[str, str]:
 
 
 def copy_colours(copies: np.ndarray) -> np.ndarray:
-    """RGB bytes, (..., 3), blended between the integer colours. White where negative or NaN."""
+    """RGB bytes, (..., 3), blended between the colours of `COPY_KEY`. White where negative or NaN."""
     shades = 8  # between neighbouring integers
-    anchors = to_rgba_array(list(STATE_COLOURS))[:, :3] * 255
-    levels = np.arange((len(anchors) - 1) * shades + 1) / shades
-    palette = np.column_stack([np.interp(levels, range(len(anchors)), channel) for channel in anchors.T])
+    anchors = to_rgba_array(list(COPY_KEY.values()))[:, :3] * 255
+    levels = np.arange(max(COPY_KEY) * shades + 1) / shades
+    palette = np.column_stack([np.interp(levels, list(COPY_KEY), channel) for channel in anchors.T])
     index = np.where(copies >= 0, np.rint(np.minimum(copies, levels[-1]) * shades), -1).astype(int)
     return np.vstack([palette.round(), [255] * 3]).astype(np.uint8)[index]
+
+
+# These are indexed by copy number, and the last also stands for any higher one.
+STATE_COLOURS = tuple(to_hex(colour / 255) for colour in copy_colours(np.arange(max(COPY_KEY) + 1)))
 
 
 def add_legend(figure: Figure | SubFigure, colours: Mapping[str, str], **placement: Any) -> None:

@@ -1,5 +1,7 @@
 """What follows from the copies of haplotype A, and the allele reads behind them."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from karyoflow.readout.sample import Sample
@@ -7,6 +9,27 @@ from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.schema import NO_CALL
 
 READ_LAYERS = ("reads_a", "reads_b")
+
+
+class Balance(IntEnum):
+    """How the copies of a bin divide between the haplotypes."""
+
+    ONLY_A = 0
+    MORE_A = 1
+    BALANCED = 2
+    MORE_B = 3
+    ONLY_B = 4
+    NEITHER = 5
+
+
+BALANCE_NAMES = {
+    Balance.ONLY_A: "LOH, A kept",
+    Balance.MORE_A: "More A",
+    Balance.BALANCED: "Balanced",
+    Balance.MORE_B: "More B",
+    Balance.ONLY_B: "LOH, B kept",
+    Balance.NEITHER: "Both lost",
+}
 
 
 def haplotype_b(state: np.ndarray, haplotype_a: np.ndarray) -> np.ndarray:
@@ -22,6 +45,20 @@ def minor_copies(state: np.ndarray, haplotype_a: np.ndarray) -> np.ndarray:
 def has_loh(state: np.ndarray, haplotype_a: np.ndarray, normal_state: np.ndarray) -> np.ndarray:
     """Where one haplotype is left of a normal genome's two. A homozygous deletion leaves none."""
     return (minor_copies(state, haplotype_a) == 0) & (state > 0) & (normal_state == 2)
+
+
+def balance(state: np.ndarray, haplotype_a: np.ndarray, normal_state: np.ndarray) -> np.ndarray:
+    """Values of `Balance`; -1 where there is no allele call, or the normal genome has no pair."""
+    a, b = haplotype_a, state - haplotype_a
+    cases = {
+        NO_CALL: (a < 0) | (normal_state != 2),
+        Balance.NEITHER: state == 0,
+        Balance.ONLY_A: b == 0,
+        Balance.ONLY_B: a == 0,
+        Balance.MORE_A: a > b,
+        Balance.MORE_B: a < b,
+    }
+    return np.select(list(cases.values()), list(map(np.int8, cases)), np.int8(Balance.BALANCED))
 
 
 def clone_loh(sample: Sample, clone: str) -> np.ndarray:
