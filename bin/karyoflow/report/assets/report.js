@@ -65,7 +65,7 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     if (column.kind === "copies" && value !== null) {
       cell.style.background = colours[Math.min(value, colours.length - 1)];
-      cell.style.color = value === 0 || (value >= 5 && value <= 8) ? "#fff" : "#222";
+      cell.style.color = value === 0 || value >= 5 ? "#fff" : "#222";
     }
   }
 
