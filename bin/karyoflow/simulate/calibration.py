@@ -12,14 +12,23 @@ CONFIDENCE_EDGES = [0, 0.5, 0.7, 0.9, 0.99, 1]
 def event_verdicts(
     events: pd.DataFrame, cells: pd.DataFrame, called: np.ndarray, truth: Truth
 ) -> pd.DataFrame:
-    """An event is right if its cells' calls lie nearer to the truth with it than they would without it."""
+    """An event is right if its cells' calls lie nearer to the truth with it than they would without it.
+
+    A copy-neutral event is right if the truth mostly has the minor copy number that it leaves.
+    """
     on_contig, verdicts = {name: truth.chrom == name for name in events["chr"].unique()}, []
     for event in events.itertuples():
         inside = on_contig[event.chr] & (truth.end >= event.peak_start) & (truth.end <= event.peak_end)
         carriers = cells.index == event.cell if event.cell else cells["clone"].isin(event.clones.split(","))
-        if inside.any() and carriers.any():
-            error = called[np.ix_(carriers, inside)] - truth.state[np.ix_(carriers, inside)]
+        if not (inside.any() and carriers.any()):
+            continue
+        place = np.ix_(carriers, inside)
+        if event.change:
+            error = called[place] - truth.state[place]
             verdicts.append((event.confidence, np.abs(error).sum() < np.abs(error - event.change).sum()))
+        elif truth.haplotype_a is not None:
+            minor = np.minimum(truth.haplotype_a[place], truth.state[place] - truth.haplotype_a[place])
+            verdicts.append((event.confidence, np.mean(minor == event.minor_copy_number) > 0.5))
     return pd.DataFrame(verdicts, columns=["confidence", "right"])
 
 

@@ -11,6 +11,7 @@ from karyoflow.errors import InputError
 from karyoflow.simulate import accuracy, calibration
 from karyoflow.simulate.denoising import denoising_figures
 from karyoflow.simulate.files import read_truth
+from karyoflow.simulate.haplotypes import haplotype_figures
 from karyoflow.simulate.truth import GOOD, Truth
 from karyoflow.store.parts import Parts
 
@@ -60,6 +61,9 @@ def compare(sample: Parts, truth: Truth) -> Evaluation:
             figures["triplets_right"] = accuracy.triplets_right(found, truth.parent, sample.uns["tree"])
     if "state" in sample.layers:
         called = sample.layers["state"][:][np.ix_(kept, readable)]
+        if "haplotype_a" in sample.layers and scored.haplotype_a is not None:
+            called_a = sample.layers["haplotype_a"][:][np.ix_(kept, readable)]
+            figures |= haplotype_figures(called, called_a, scored.state, scored.haplotype_a)
         verdicts = calibration.verdicts(sample.uns["events"], sample.obs[kept], called, scored)
         figures |= accuracy.state_figures(called, scored) | calibration.calibration_errors(verdicts)
     return Evaluation({name: float(value) for name, value in figures.items()}, verdicts)

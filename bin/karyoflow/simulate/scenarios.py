@@ -1,7 +1,7 @@
 """The kinds of sample that `karyoflow simulate` can make."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Library(NamedTuple):
@@ -27,6 +27,18 @@ class Scenario:
     circles: int = 0  # extrachromosomal amplicons
     libraries: tuple[Library, ...] = (Library(),)
     amplification: float = 0.0  # standard deviation of log yield after whole-genome amplification
+    trunk_loh: int = 0  # arms with copy-neutral LOH in every tumour cell
+    mirrored_pairs: int = 0  # of `clones`: two sisters that gained opposite haplotypes of one arm
+    loh_clones: int = 0  # of `clones`: one that differs from its parent only by a copy-neutral LOH
+    genotypes: Literal["", "phased", "unphased", "population"] = ""  # Without them, no allele is read.
+    switch_bp: float = 1_000_000  # mean distance between the switch errors of phased genotypes
+    dropout: float = 0.0  # share of a cell's genome where only one molecule was amplified
+    error_rate: float = 0.003  # share of reads that show the other allele
+    reference_bias: float = 0.04  # share of ALT reads that are not mapped
+
+    @property
+    def haplotype_clones(self) -> int:
+        return self.loh_clones + 2 * self.mirrored_pairs
 
 
 SCENARIOS = {
@@ -65,4 +77,27 @@ SCENARIOS = {
         "a near-haploid tumour", cells=150, clones=2, trunk_events=(1, 3), lost_chromosomes=17
     ),
     "ecdna": Scenario("two amplicons that vary from cell to cell", cells=200, clones=3, circles=2),
+    "alleles": Scenario(
+        "clones that differ only in haplotype, with phased genotypes",
+        clones=6,
+        trunk_events=(10, 6),
+        trunk_loh=2,
+        mirrored_pairs=1,
+        loh_clones=1,
+        genotypes="phased",
+    ),
+    "dropout": Scenario(
+        "no normal cells, allelic dropout, and only a population's SNPs",
+        cells=120,
+        clones=4,
+        normal_share=0,
+        fragments=1_000_000,
+        amplification=0.4,
+        trunk_events=(10, 6),
+        trunk_loh=2,
+        mirrored_pairs=1,
+        loh_clones=1,
+        genotypes="population",
+        dropout=0.4,
+    ),
 }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from karyoflow.genome.bins import Bins
+from karyoflow.store.alleles import AlleleCounts
 
 GOOD, REPLICATING, DOUBLET, FAILED = "good", "s_phase", "doublet", "failed"
 
@@ -21,6 +22,7 @@ class Truth(NamedTuple):
     kind: np.ndarray  # (cells,)
     parent: np.ndarray  # (clones,) -1 for the normal genome
     callable: np.ndarray  # (bins,) neither a gap nor a collapsed repeat
+    haplotype_a: np.ndarray | None = None  # (cells, bins) copies, if alleles were simulated
 
     def subset(self, cells: np.ndarray, bins: np.ndarray) -> "Truth":
         return Truth(
@@ -32,6 +34,7 @@ class Truth(NamedTuple):
             self.kind[cells],
             self.parent,
             self.callable[bins],
+            None if self.haplotype_a is None else self.haplotype_a[np.ix_(cells, bins)],
         )
 
 
@@ -45,6 +48,9 @@ class Simulation:
     library: np.ndarray  # (cells,)
     parent: np.ndarray  # (clones,)
     callable: np.ndarray  # (bins,)
+    haplotype_a: np.ndarray | None = None  # (cells, bins) copies; this and the rest need genotypes
+    alleles: AlleleCounts | None = None
+    has_alt: np.ndarray | None = None  # (2, sites) whether haplotypes A and B have the ALT allele
 
     @property
     def cells(self) -> list[str]:
@@ -55,5 +61,13 @@ class Simulation:
     def truth(self) -> Truth:
         chrom, cells = self.bins.names[self.bins.contig], np.array(self.cells)
         return Truth(
-            cells, self.clone, chrom, self.bins.end, self.copies, self.kind, self.parent, self.callable
+            cells,
+            self.clone,
+            chrom,
+            self.bins.end,
+            self.copies,
+            self.kind,
+            self.parent,
+            self.callable,
+            self.haplotype_a,
         )

@@ -1,6 +1,7 @@
 """A whole sample of one scenario: its cells, good and bad, and their counts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from karyoflow.simulate.assay import Assay
 from karyoflow.simulate.evolution import Evolution
 from karyoflow.simulate.genome import BIN_SIZE, CHROMOSOMES, Genome
 from karyoflow.simulate.scenarios import Scenario
+from karyoflow.simulate.snps import Donor, gather
 from karyoflow.simulate.truth import DOUBLET, FAILED, GOOD, REPLICATING, Simulation
 
 GENOME_BP = 3_031_000_000
@@ -49,6 +51,7 @@ def simulate_tumour(scenario: Scenario, seed: int, chromosomes: Sequence[str] = 
     library = rng.integers(len(scenario.libraries), size=scenario.cells)
 
     copies, counts = (np.empty((scenario.cells, len(genome.bins)), dtype) for dtype in (np.int16, np.int32))
+    haplotype_a, partners = np.empty_like(copies), {}
     for cell, label in enumerate(clone):
         karyotype = karyotypes[label].copy()
         for _ in range(rng.poisson(scenario.private_events * (label > 0))):
@@ -58,14 +61,15 @@ def simulate_tumour(scenario: Scenario, seed: int, chromosomes: Sequence[str] = 
         for circle in circles if label else []:
             karyotype[0, circle] += 4 + rng.negative_binomial(2, 2 / (2 + CIRCLE_COPIES))
         dna = copies[cell] = karyotype.sum(0)
+        haplotype_a[cell] = karyotype[0]
 
         depth = scenario.fragments * BIN_SIZE / GENOME_BP * scenario.libraries[library[cell]].depth
         if kind[cell] == REPLICATING:
             dna = assay.replicating(dna)
         elif kind[cell] == DOUBLET:
-            partner = karyotypes[rng.choice(clone)].sum(0)
-            if np.mean(partner != karyotypes[label].sum(0)) > DISTINCT_SHARE:
-                dna, depth = dna + partner, 2 * depth
+            partner = karyotypes[rng.choice(clone)]
+            if np.mean(partner.sum(0) != karyotypes[label].sum(0)) > DISTINCT_SHARE:
+                dna, depth, partners[cell] = dna + partner.sum(0), 2 * depth, partner
             else:
                 kind[cell] = GOOD
         elif kind[cell] == FAILED:
@@ -73,4 +77,15 @@ def simulate_tumour(scenario: Scenario, seed: int, chromosomes: Sequence[str] = 
         counts[cell] = assay.sequence(dna, library[cell], depth * rng.lognormal(0, DEPTH_SD))
 
     is_scored = np.isfinite(genome.bins.gc) & ~assay.repeats
-    return Simulation(genome.bins, clone, copies, counts, kind, library, parent, is_scored)
+    sample = Simulation(genome.bins, clone, copies, counts, kind, library, parent, is_scored)
+    if not scenario.genotypes:
+        return sample
+
+    # Alleles are drawn last, so that the counts of a seed do not depend on them.
+    donor, rows = Donor.draw(genome.bins, scenario.genotypes, scenario.switch_bp, rng), []
+    for cell, a in enumerate(haplotype_a):
+        karyotype = np.stack([a, copies[cell] - a]) + partners.get(cell, 0)
+        karyotype[:, assay.repeats] = 1  # The copies of a collapsed repeat bring both alleles.
+        rows.append(donor.sequence(karyotype, counts[cell], scenario, rng))
+    donor, alleles = gather(donor, rows)
+    return replace(sample, haplotype_a=haplotype_a, alleles=alleles, has_alt=donor.has_alt)
