@@ -3,7 +3,9 @@ import pysam
 import pytest
 
 from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
-from karyoflow.simulate.sequences import write_alignments, write_genome
+from karyoflow.simulate.sequences import Haplotypes, write_alignments, write_genome
+from karyoflow.simulate.snps import Donor
+from karyoflow.store.alleles import Genotype
 
 
 @pytest.fixture
@@ -31,10 +33,32 @@ def test_the_genome_has_the_gc_of_its_bins(bins, tmp_path):
     assert gc == pytest.approx(np.delete(bins.gc, 3), abs=0.02)
 
 
-def test_samtools_counts_what_was_planted(bins, tmp_path):
+@pytest.fixture
+def haplotypes(bins, tmp_path):
+    rng = np.random.default_rng(0)
+    return Haplotypes.of(
+        Donor.draw(bins, "phased", np.inf, rng), write_genome(tmp_path / "genome.fa", bins, rng)
+    )
+
+
+def test_reads_show_the_alleles_of_their_haplotype(bins, haplotypes, tmp_path):
+    bam, counts = tmp_path / "cell.bam", 1000 * np.isfinite(bins.gc)
+    write_alignments(bam, bins, counts, haplotypes, bins.contig.astype(float), np.random.default_rng(0))
+    pileup = pysam.mpileup("-B", "-f", str(tmp_path / "genome.fa"), str(bam)).splitlines()
+    columns = {(fields[0], int(fields[1])): fields for fields in map(str.split, pileup)}
+    is_right = []
+    for site in haplotypes.sites.itertuples():
+        if fields := columns.get((site.chr, site.position)):
+            assert fields[2] == site.ref
+            has_alt = (site.genotype == Genotype.ALT_FIRST) == (site.chr == "chr2")
+            is_right.append((site.alt in fields[4].upper()) == has_alt)
+    assert len(is_right) > 200 and np.mean(is_right) > 0.97
+
+
+def test_samtools_counts_what_was_planted(bins, haplotypes, tmp_path):
     rng, bam = np.random.default_rng(0), tmp_path / "cell.bam"
     counts = rng.poisson(5, len(bins))
-    write_alignments(bam, bins, counts, rng)
+    write_alignments(bam, bins, counts, haplotypes, np.full(len(bins), 0.5), rng)
     regions = bins.table().index
     kept = [int(pysam.view("-c", "-q", "20", "-F", "0xF84", str(bam), region)) for region in regions]
     assert kept == counts.tolist()

@@ -1,4 +1,4 @@
-"""The demo: a small invented tumour, as a genome, genes, one BAM per cell and a samplesheet."""
+"""The demo: a small invented tumour, as a genome, genes, SNPs, one BAM per cell and a samplesheet."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,18 +8,27 @@ import pandas as pd
 
 from karyoflow.genome.bins import Bins
 from karyoflow.simulate.counts import PlantedEvent, draw_bins, draw_counts, plant
-from karyoflow.simulate.sequences import write_alignments, write_genome
-from karyoflow.store.outdir import refuse_foreign
+from karyoflow.simulate.folder import simulated_folder
+from karyoflow.simulate.sequences import Haplotypes, write_alignments, write_genome
+from karyoflow.simulate.snps import Donor
+from karyoflow.simulate.variants import write_vcf
 
 MB = 1_000_000
 BIN_SIZE = 20_000
 LENGTHS = {"chr1": 26 * MB, "chr2": 22 * MB, "chr3": 18 * MB, "chr4": 14 * MB, "chr5": 10 * MB}
 GAP = PlantedEvent("chr1", 12 * MB, 13 * MB, 0)
 DEPTH_RANGE = (2.5, 4.5)  # Depth is in fragments per bin.
+SWITCH_BP = 3 * MB  # This is the mean distance between switch errors in the genotypes.
 
 AMPLIFICATION = PlantedEvent("chr3", 6_000_000, 6_400_000, 12)
 DELETION = PlantedEvent("chr4", 9_000_000, 9_300_000, 0)
-TRUNK = [PlantedEvent("chr1", 16 * MB, 26 * MB, 3), PlantedEvent("chr2", 0, 9 * MB, 1), AMPLIFICATION]
+NEUTRAL_LOH = PlantedEvent("chr1", 0, 8 * MB, 2)
+TRUNK = [
+    PlantedEvent("chr1", 16 * MB, 26 * MB, 3),
+    PlantedEvent("chr2", 0, 9 * MB, 1),
+    AMPLIFICATION,
+    NEUTRAL_LOH,
+]
 CLONES = {
     "diploid": [],
     "founder": TRUNK,
@@ -35,7 +44,7 @@ CELLS = {"diploid": 16, "founder": 22, "gained": 18, "deleted": 13}
 # Depth and roughness of the libraries that fail: two nearly empty wells and an uneven amplification.
 FAILED = [(0.01, 0.0), (0.04, 0.0), (3.0, 1.0)]
 
-DRIVERS = {"ONCO1": AMPLIFICATION, "SUPP1": DELETION}
+DRIVERS = {"ONCO1": AMPLIFICATION, "SUPP1": DELETION, "SUPP2": NEUTRAL_LOH._replace(start=3 * MB)}
 GENE_BASES = 100_000
 GENE_SPACING = 1_500_000
 
@@ -47,9 +56,11 @@ class Demo:
     sheet: Path
     fasta: Path
     genes: Path
+    snps: Path
     bins: Bins  # with a GC content of NaN in the gap
     cells: pd.DataFrame  # by cell name: clone (a key of CLONES), failed
     copies: np.ndarray  # (cells, bins)
+    haplotype_a: np.ndarray  # (cells, bins)
     counts: np.ndarray  # (cells, bins), the fragments that pass the counting rule
 
 
@@ -61,30 +72,47 @@ def write_demo(folder: Path, seed: int = 0) -> Demo:
     plate = draw_plate(rng)
     profiles = {clone: plant(bins, events) for clone, events in CLONES.items()}
     copies = np.stack([profiles[clone] for clone in plate["clone"]])
+    # Haplotype A is the one that is gained, and B the one that is lost.
+    in_loh = plant(bins, [NEUTRAL_LOH._replace(copies=0)]) == 0
+    haplotype_b = (copies >= 2) & ~np.outer(plate["clone"] != "diploid", in_loh)
     demo = Demo(
         sheet=folder / "samplesheet.csv",
         fasta=folder / "genome.fa",
         genes=folder / "genes.bed",
+        snps=folder / "snps.vcf.gz",
         bins=bins,
         cells=plate[["clone", "failed"]],
         copies=copies,
+        haplotype_a=copies - haplotype_b,
         counts=draw_counts(copies, bins, plate["depth"].to_numpy(), rng, plate["roughness"].to_numpy()),
     )
-
-    marker = folder / "truth_cells.tsv"  # It is written first, and shows that the folder is the demo's.
-    files = [demo.sheet, demo.fasta, demo.genes, *(folder / "cells" / f"{cell}.bam" for cell in plate.index)]
-    refuse_foreign(files, ours=files if marker.exists() else [])
-    (folder / "cells").mkdir(parents=True, exist_ok=True)
-    demo.cells.to_csv(marker, sep="\t")
-    write_genome(demo.fasta, bins, rng)
-    gene_table().to_csv(demo.genes, sep="\t", header=False, index=False)
-    sheet = pd.DataFrame({"sample": "demo", "path": "cells/" + plate.index + ".bam", "well": plate["well"]})
-    for path, counts in zip(sheet["path"], demo.counts, strict=True):
-        write_alignments(folder / path, bins, counts, rng)
-    events = [{"clone": clone, **event._asdict()} for clone in CLONES for event in CLONES[clone]]
-    pd.DataFrame(events).to_csv(folder / "truth_events.tsv", sep="\t", index=False)
-    sheet.to_csv(demo.sheet, index=False)
+    with simulated_folder(folder) as drafts:
+        write_input(drafts, demo, plate["well"], rng)
+        write_truth(drafts, demo)
     return demo
+
+
+def write_input(folder: Path, demo: Demo, wells: pd.Series, rng: np.random.Generator) -> None:
+    reference = write_genome(folder / demo.fasta.name, demo.bins, rng)
+    haplotypes = Haplotypes.of(Donor.draw(demo.bins, "phased", SWITCH_BP, rng), reference)
+    write_vcf(folder / demo.snps.name, haplotypes.sites, demo.bins)
+    gene_table().to_csv(folder / demo.genes.name, sep="\t", header=False, index=False)
+    sheet = pd.DataFrame({"sample": "demo", "path": "cells/" + wells.index + ".bam", "well": wells})
+    sheet.to_csv(folder / demo.sheet.name, index=False)
+    (folder / "cells").mkdir()
+    shares_b = 1 - demo.haplotype_a / np.maximum(demo.copies, 1)
+    for path, counts, share_b in zip(sheet["path"], demo.counts, shares_b, strict=True):
+        write_alignments(folder / path, demo.bins, counts, haplotypes, share_b, rng)
+
+
+def write_truth(folder: Path, demo: Demo) -> None:
+    demo.cells.to_csv(folder / "truth_cells.tsv", sep="\t")
+    events = [
+        {"clone": clone, **event._asdict(), "loh": event == NEUTRAL_LOH or event.copies == 1}
+        for clone in CLONES
+        for event in CLONES[clone]
+    ]
+    pd.DataFrame(events).to_csv(folder / "truth_events.tsv", sep="\t", index=False)
 
 
 def draw_plate(rng: np.random.Generator) -> pd.DataFrame:
@@ -98,7 +126,7 @@ def draw_plate(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def gene_table() -> pd.DataFrame:
-    """Invented genes as BED columns: one inside each focal event, and others at even intervals."""
+    """Invented genes as BED columns: one in each focal event and the LOH, and others at even intervals."""
     starts = [(chrom, start) for chrom in LENGTHS for start in range(MB, LENGTHS[chrom], GENE_SPACING)]
     genes = [(chrom, start, f"GENE{number}") for number, (chrom, start) in enumerate(starts, 1)]
     genes += [(event.chrom, event.start + GENE_BASES, name) for name, event in DRIVERS.items()]

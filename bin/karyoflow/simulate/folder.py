@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from karyoflow.errors import InputError
+from karyoflow.genome.contigs import some
 from karyoflow.store.atomic import atomic
 from karyoflow.store.outdir import refuse_foreign
 
@@ -33,8 +35,13 @@ def simulated_folder(folder: Path) -> Iterator[Path]:
         present = {name: checksum(folder / name) for name in new if (folder / name).is_file()}
         listed = (folder / CHECKSUMS).read_text() if (folder / CHECKSUMS).exists() else ""
         known = {(Path(name), digest) for digest, name in re.findall(r"(\w+)  (.+)", listed)} | new.items()
-        ours = [folder / name for name, _ in present.items() & known]
-        refuse_foreign([folder / name for name in sorted(new)], ours)
+        ours = {name for name, _ in present.items() & known}
+        if foreign := [str(folder / name) for name in sorted(present.keys() - ours)]:
+            raise InputError(
+                f"{some(foreign)} would be overwritten. Only files that {CHECKSUMS} lists, "
+                "and that are unchanged since, are replaced. Move them, or write somewhere else."
+            )
+        refuse_foreign([folder / name for name in new], ours=[folder / name for name in ours])
 
         # The list keeps the earlier checksums, in case this is interrupted while the files move.
         with atomic(folder / CHECKSUMS) as draft:

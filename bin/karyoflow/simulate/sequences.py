@@ -1,25 +1,58 @@
 """From bins and counts to the files of a sequencing run: a genome and alignments."""
 
+from array import array
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import pysam
+from numpy.lib.stride_tricks import sliding_window_view
 
 from karyoflow.genome.bins import Bins
+from karyoflow.simulate.snps import Donor
 
 LINE_BASES = 100
-READ_BASES = 50
+READ_BASES = 75
+BASE_QUALITY = 30
 DUPLICATE_SHARE = 0.12
 LOW_MAPQ_SHARE = 0.05
+TRANSITION = np.frombuffer(bytes.maketrans(b"ACGT", b"GTAC"), np.uint8)  # This gives the ALT of a REF base.
 
 
-def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> None:
-    """Write an indexed FASTA with the `gc` of each bin, and N where that is NaN.
+@dataclass(frozen=True)
+class Haplotypes:
+    """A donor's two sequences, each with its contigs end to end."""
+
+    bases: np.ndarray  # (2, genome length) ASCII codes
+    contig_starts: np.ndarray  # (contigs,)
+    sites: pd.DataFrame  # the donor's, with `ref` and `alt`
+
+    @classmethod
+    def of(cls, donor: Donor, reference: np.ndarray) -> Self:
+        starts = donor.bins.contig_lengths.cumsum() - donor.bins.contig_lengths
+        places = starts[donor.bins.contig[donor.sites["bin"]]] + donor.sites["position"].to_numpy() - 1
+        bases, ref, alt = np.tile(reference, (2, 1)), reference[places], TRANSITION[reference[places]]
+        bases[:, places] = np.where(donor.has_alt, alt, ref)
+        sites = donor.sites.assign(ref=ref.view("S1").astype(str), alt=alt.view("S1").astype(str))
+        return cls(bases, starts, sites)
+
+    def read(self, reads: pd.DataFrame, rng: np.random.Generator) -> list[str]:
+        """The bases of each row of `haplotype`, `contig` and 0-based `position`, with sequencing errors."""
+        first = self.contig_starts[reads["contig"]] + reads["position"].to_numpy()
+        bases = sliding_window_view(self.bases, READ_BASES, axis=1)[reads["haplotype"].to_numpy(), first]
+        errors = rng.integers(bases.size, size=rng.poisson(bases.size * 10 ** (-BASE_QUALITY / 10)))
+        bases.flat[errors] = TRANSITION[bases.flat[errors]]
+        return [read.decode() for read in bases.view(f"S{READ_BASES}")[:, 0].tolist()]
+
+
+def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> np.ndarray:
+    """Write an indexed FASTA with the `gc` of each bin, and N where that is NaN. Return its bases end to end.
 
     Bin widths must be multiples of `LINE_BASES`.
     """
-    alphabet = np.frombuffer(b"ATGC", np.uint8)
+    alphabet, bases = np.frombuffer(b"ATGC", np.uint8), []
     with path.open("wb") as fasta:
         for contig, start, width, gc in zip(bins.contig, bins.start, bins.width, bins.gc, strict=True):
             if start == 1:
@@ -30,13 +63,23 @@ def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> None:
                 lines = alphabet.take((draws < round(256 * gc)) * np.uint8(2) + (draws & 1))
             lines[:, -1] = ord("\n")
             fasta.write(lines.tobytes())
+            bases.append(lines[:, :-1])
     pysam.faidx(str(path))
+    return np.concatenate(bases).ravel()
 
 
-def write_alignments(path: Path, bins: Bins, counts: np.ndarray, rng: np.random.Generator) -> None:
+def write_alignments(
+    path: Path,
+    bins: Bins,
+    counts: np.ndarray,
+    haplotypes: Haplotypes,
+    share_b: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
     """Write one cell's sorted, indexed BAM, in which exactly `counts`, (bins,), pass the counting rule.
 
-    Marked duplicates and reads of low mapping quality come on top. Reads have no bases.
+    Marked duplicates and reads of low mapping quality come on top. `share_b`, (bins,), is the chance that a
+    read comes from the second haplotype.
     """
     lengths = dict(zip(bins.rows, bins.contig_lengths.tolist(), strict=True))
     good = np.repeat(np.arange(len(bins)), counts)
@@ -48,6 +91,7 @@ def write_alignments(path: Path, bins: Bins, counts: np.ndarray, rng: np.random.
             "position": rng.integers(bins.start[in_bin] - 1, bins.end[in_bin] - READ_BASES),
             "flag": rng.choice([0, pysam.FREVERSE], len(in_bin)),
             "mapq": np.repeat([60, 0], [len(good), len(ambiguous)]),
+            "haplotype": rng.binomial(1, share_b[in_bin]),
         }
     )
     duplicates = reads.sample(frac=DUPLICATE_SHARE, random_state=rng)
@@ -61,8 +105,11 @@ def write_alignments(path: Path, bins: Bins, counts: np.ndarray, rng: np.random.
     with pysam.AlignmentFile(str(path), "wb", header=header, format_options=["level=1"]) as bam:
         record = pysam.AlignedSegment(bam.header)
         record.cigarstring = f"{READ_BASES}M"
-        for number, read in enumerate(reads.to_numpy().tolist()):
+        qualities = array("B", [BASE_QUALITY] * READ_BASES)
+        fields = reads.drop(columns="haplotype").to_numpy().tolist()
+        for number, (read, bases) in enumerate(zip(fields, haplotypes.read(reads, rng), strict=True)):
             record.query_name = f"r{number}"
             record.reference_id, record.reference_start, record.flag, record.mapping_quality = read
+            record.query_sequence, record.query_qualities = bases, qualities
             bam.write(record)
     pysam.index(str(path))
