@@ -78,6 +78,11 @@ def within(var, chromosome, start, end):
     return ((var["chr"] == chromosome) & (var["start"] >= start) & (var["end"] <= end)).to_numpy()
 
 
+def read(planted, kind, **settings):
+    path = planted.result.with_name(f"planted.{kind}")
+    return pd.read_csv(path, sep="," if "csv" in kind else "\t", keep_default_na=False, **settings)
+
+
 def planted_bins():
     rows = [(name, at + 1, min(at + BIN, end)) for name, end in LENGTHS.items() for at in range(0, end, BIN)]
     var = pd.DataFrame(rows, [f"{c}:{s}-{e}" for c, s, e in rows], ["chr", "start", "end"])

@@ -22,7 +22,7 @@ from karyoflow.readout.tree import Clade
 from karyoflow.stages.export import export
 from karyoflow.store.outputs import SAMPLE_FILES
 from karyoflow.store.parts import Parts
-from planted_result import EVENTS, ODD_NAMES, within
+from planted_result import EVENTS, ODD_NAMES, read, within
 
 C_SEGMENTS = [
     ["chr1", 1, 500_000, 25, 2],
@@ -33,11 +33,6 @@ C_SEGMENTS = [
     ["chr2", 1, 3_010_000, 151, 3],
     ["chrX", 1, 2_000_000, 100, 1],
 ]
-
-
-def read(planted, kind, **settings):
-    path = planted.result.with_name(f"planted.{kind}")
-    return pd.read_csv(path, sep="," if "csv" in kind else "\t", keep_default_na=False, **settings)
 
 
 def test_the_result_is_anndata_with_everything(planted_result):
@@ -158,8 +153,8 @@ def test_an_unfinished_result_replaces_all_of_an_earlier_one(planted_result, tmp
 
 
 @pytest.mark.parametrize("kind", [kind for kind in SAMPLE_FILES if kind not in ("h5ad", "tree.newick")])
-def test_no_field_is_a_formula(planted_result, kind):
-    path, is_csv = planted_result.result.with_name(f"planted.{kind}"), "csv" in kind
+def test_no_field_is_a_formula(planted_alleles, kind):
+    path, is_csv = planted_alleles.result.with_name(f"planted.{kind}"), "csv" in kind
     with (gzip.open if is_csv else open)(path, "rt", encoding="utf-8") as file:
         fields = {field for row in csv.reader(file, delimiter="," if is_csv else "\t") for field in row}
     signed = pd.Series([field for field in fields if field.startswith(tuple("=+-@"))], dtype=object)

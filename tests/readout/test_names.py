@@ -1,5 +1,6 @@
 import anndata
 import numpy as np
+import pandas as pd
 import pytest
 
 import karyoflow as package
@@ -7,6 +8,7 @@ from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.findings import findings
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
+from karyoflow.readout.names import driver_names, event_names
 from karyoflow.readout.regions import Region, parse_region
 from karyoflow.readout.sample import Sample
 from matrices import MB, chromosomes, result, tiled, with_cells
@@ -51,6 +53,14 @@ def test_events_are_named_by_chromosome_arm_or_band_with_their_drivers(called):
     ]
     assert (amplicon["band"], amplicon["focal"]) == ("12p12.2-p11.23", True)
     assert (amplicon["change"], amplicon["copy_number"]) == pytest.approx((28, 30), abs=1)
+
+
+def test_an_loh_names_its_suppressors_and_an_imbalance_none(called):
+    sample = Sample(called)
+    on_17p = sample.events.query("chr == 'chr17'")
+    events = pd.concat([on_17p.assign(kind=kind, change=0) for kind in ("loh", "imbalance")])
+    assert event_names(sample, events) == ["17p LOH", "17p allelic imbalance"]
+    assert driver_names(sample, events) == ["TP53,MAP2K4,NCOR1", ""]
 
 
 def test_the_built_in_genes_have_copies_bands_and_roles(called):

@@ -1,18 +1,16 @@
-"""IGV, BED, MEDICC2 and Newick."""
+"""IGV, BED and Newick."""
 
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from karyoflow.exports.medicc2 import ROOT
 from karyoflow.exports.text import write_table
-from karyoflow.readout.sample import Sample
 from karyoflow.readout.tree import Clade
 from karyoflow.store.atomic import atomic
+from karyoflow.store.schema import NO_CALL
 
-MEDICC2_MAX_COPIES = 8  # the size of its alphabet
-MEDICC2_ROOT = "diploid"  # its default --normal-name
 BED_MAX_SCORE = 1000
 
 
@@ -23,10 +21,15 @@ def write_seg(segments: pd.DataFrame, path: Path) -> None:
 
 
 def write_bed(events: pd.DataFrame, path: Path) -> None:
-    """BED6, 0-based and half-open. The name is event|kind|copies|carriers and the score is the confidence."""
+    """BED6, 0-based and half-open. The score is the confidence.
+
+    The name is event|kind|copies|carriers, and then |major+minor if the alleles are known.
+    """
+    minors = events.get("minor_copy_number", [NO_CALL] * len(events))
     names = [
         f"{event.event}|{event.kind}|{event.copy_number}|{event.clones or 'private'}"
-        for event in events.itertuples()
+        + (f"|{event.copy_number - minor}+{minor}" if minor != NO_CALL else "")
+        for event, minor in zip(events.itertuples(), minors, strict=True)
     ]
     table = events[["chr", "start", "end"]].assign(
         start=events["start"] - 1,
@@ -36,27 +39,6 @@ def write_bed(events: pd.DataFrame, path: Path) -> None:
     )
     table["chr"] = table["chr"].astype(str)
     write_table(table.sort_values(["chr", "start", "end"]), path, header=False)
-
-
-def write_medicc2(sample: Sample, path: Path) -> None:
-    """The clones and the normal genome on the same segments, 0-based and half-open.
-
-    The normal genome is written out because the root that MEDICC2 assumes has two copies of a man's X.
-    """
-    state = np.column_stack([sample.var["normal_state"], sample.varm["clone_state"]])
-    called = (state >= 0).all(axis=1) & (state[:, 0] > 0) & ~sample.var["masked"].to_numpy()
-    bins, state = sample.var[called], np.minimum(state[called], MEDICC2_MAX_COPIES)
-    opens = np.diff(np.column_stack([bins["chr"].cat.codes, state]), axis=0, prepend=-1).any(axis=1)
-    shared = {
-        "chrom": bins["chr"].array[opens],
-        "start": bins["start"].to_numpy()[opens] - 1,
-        "end": bins["end"].to_numpy()[np.roll(opens, -1)],
-    }
-    profiles = [
-        pd.DataFrame({"sample_id": name, **shared, "total_cn": copies})
-        for name, copies in zip([MEDICC2_ROOT, *sample.clones], state[opens].T, strict=True)
-    ]
-    write_table(pd.concat(profiles), path)
 
 
 def write_newick(root: Clade, path: Path) -> None:
@@ -78,4 +60,4 @@ def write_newick(root: Clade, path: Path) -> None:
         return f"{label}:{node.events}"
 
     with atomic(path) as draft:
-        draft.write_text(f"({MEDICC2_ROOT}:0,{branch(root.children)});\n", encoding="utf-8")
+        draft.write_text(f"({ROOT}:0,{branch(root.children)});\n", encoding="utf-8")

@@ -1,4 +1,6 @@
-"""The long table of HMMcopy: one row for each cell and window, as scgenome and SIGNALS read it."""
+"""Long tables by cell and window, as scgenome and SIGNALS read them: HMMcopy's, and haplotype counts."""
+
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,11 +15,12 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows, ratio
 
 HEADER = igzip.compress(b"chr,start,end,reads,gc,map,copy,state,cell_id\n", mtime=0)
+HAPLOTYPES_HEADER = igzip.compress(b"chr,start,end,hap_label,allele_id,readcount,cell_id\n", mtime=0)
 DECIMALS = 3
 
 
 class HmmcopyTable:
-    """Turns blocks of cells into gzip members, which make one CSV file when they follow `HEADER` in order.
+    """Turns blocks of cells into gzip members, which make one CSV file when they follow its header in order.
 
     Of 12 million rows, most fields repeat, so each distinct value is formatted only once.
     """
@@ -46,9 +49,28 @@ class HmmcopyTable:
             _formatted(median[called]),
             self.names[rows].take(cell),
         ]
-        lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace")
-        text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0]
-        return igzip.compress(text.as_buffer(), compresslevel=1, mtime=0)
+        return _gzip_member(fields)
+
+    def encode_haplotypes(self, rows: slice, reads_a: np.ndarray, reads_b: np.ndarray) -> bytes:
+        """The same from the reads of each haplotype. A window is one haplotype block, and A is allele 0."""
+        reads = np.stack([self.grid.sum(reads_a), self.grid.sum(reads_b)], axis=-1)
+        cell, window, allele = covered = np.nonzero(reads)
+        blocks = self.haplotype_blocks.take(2 * window + allele)
+        return _gzip_member([blocks, _formatted(reads[covered]), self.names[rows].take(cell)])
+
+    @cached_property
+    def haplotype_blocks(self) -> pa.Array:
+        """The first five fields, for each window's two alleles in turn."""
+        places = enumerate(self.places.to_pylist())
+        return pa.array(
+            [f"{place},{label},{allele}" for label, place in places for allele in (0, 1)], pa.string()
+        )
+
+
+def _gzip_member(fields: list[pa.Array]) -> bytes:
+    lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace")
+    text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0]
+    return igzip.compress(text.as_buffer(), compresslevel=1, mtime=0)
 
 
 def _as_hmmcopy_bins(windows: pd.DataFrame, bins: Bins, size: int) -> pd.DataFrame:

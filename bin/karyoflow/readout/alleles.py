@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 
 from karyoflow.readout.sample import Sample
 from karyoflow.store.chunks import cell_blocks
@@ -65,6 +66,14 @@ def clone_loh(sample: Sample, clone: str) -> np.ndarray:
     """`has_loh` of a clone, (bins,)."""
     normal_state = sample.var["normal_state"].to_numpy()
     return has_loh(sample.clone_state(clone), sample.clone_haplotype_a(clone), normal_state)
+
+
+def leaves_loh(sample: Sample, events: pd.DataFrame) -> np.ndarray:
+    """Which events are a copy-neutral LOH, or a loss that leaves one haplotype of two."""
+    first, _ = sample.bins.overlapping(events)
+    is_paired = sample.var["normal_state"].to_numpy().take(first, mode="clip") == 2
+    is_loss_with_loh = (events["kind"] == "loss") & (events["minor_copy_number"] == 0) & is_paired
+    return ((events["kind"] == "loh") | is_loss_with_loh).to_numpy()
 
 
 def pooled_allele_reads(sample: Sample, span: slice = slice(None)) -> dict[str, np.ndarray]:

@@ -11,6 +11,11 @@ from karyoflow.readout.sample import Sample
 
 WHOLE = 0.9  # An event over this share of the called bins covers an arm. Breakpoints blur near centromeres.
 SEEN = 0.5  # With bins on less of an arm or a chromosome, nothing is known of the whole.
+KIND_NAMES = {"loh": "LOH", "imbalance": "allelic imbalance"}  # The other kinds are shown as they are stored.
+
+
+def kind_name(kind: str) -> str:
+    return KIND_NAMES.get(kind, kind)
 
 
 def bands_of(sample: Sample, contig: str) -> Bands | None:
@@ -25,14 +30,15 @@ def band_names(sample: Sample, regions: pd.DataFrame) -> list[str]:
 
 
 def driver_names(sample: Sample, events: pd.DataFrame) -> list[str]:
-    """The oncogenes in each gain and the suppressors in each loss, joined by commas."""
+    """The oncogenes in each gain and the suppressors in each loss or LOH, joined by commas."""
     drivers = sample.drivers
-    gained = events["change"].to_numpy()[:, None] > 0
+    gained, lost = events["change"] > 0, (events["change"] < 0) | (events["kind"] == "loh")
+    role = np.select([gained, lost], [ONCOGENE, SUPPRESSOR], "")
     is_driver = (
         (events["chr"].to_numpy(str)[:, None] == drivers["chr"].to_numpy(str))
         & (events["start"].to_numpy()[:, None] <= drivers["end"].to_numpy())
         & (events["end"].to_numpy()[:, None] >= drivers["start"].to_numpy())
-        & (np.where(gained, ONCOGENE, SUPPRESSOR) == drivers["role"].to_numpy(str))
+        & (role[:, None] == drivers["role"].to_numpy(str))
     )
     names = drivers["gene"].to_numpy()
     return [",".join(names[row]) for row in is_driver]
@@ -61,7 +67,7 @@ class Chromosome:
         return self.called[(self.called >= start) & (self.called <= end) & has_bins]
 
     def name(self, kind: str, whole: Region, peak: Region) -> str:
-        """Such as `chr7 gain`, `8q gain` or `12p12.1 amplification`."""
+        """Such as `chr7 gain`, `8q gain`, `17p LOH` or `12p12.1 amplification`."""
 
         def share(called: np.ndarray) -> float:
             return float(np.diff(called.searchsorted([whole.start, whole.end + 1]))[0] / max(len(called), 1))
@@ -86,7 +92,7 @@ def event_names(sample: Sample, events: pd.DataFrame) -> list[str]:
     chromosomes = {contig: Chromosome(sample, contig) for contig in set(events["chr"])}
     return [
         chromosomes[event.chr].name(
-            event.kind,
+            kind_name(event.kind),
             Region(event.chr, event.start, event.end),
             Region(event.chr, event.peak_start, event.peak_end),
         )

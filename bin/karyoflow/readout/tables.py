@@ -4,17 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
+from karyoflow.readout.alleles import clone_loh, haplotype_b, has_loh, leaves_loh, minor_copies
 from karyoflow.readout.names import band_names, driver_names, event_names
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
+from karyoflow.store.schema import NO_CALL
 
 
-def segments(state: np.ndarray, names: Sequence[str] | pd.Index, bins: Windows) -> pd.DataFrame:
-    """Runs of one copy number in each row of `state` (rows, bins). A run continues across masked bins."""
+def segments(
+    state: np.ndarray, names: Sequence[str] | pd.Index, bins: Windows, **others: np.ndarray
+) -> pd.DataFrame:
+    """Runs of one copy number in each row of `state` (rows, bins). A run continues across masked bins.
+
+    Each of `others` has that shape too. It ends a run where it changes, and becomes a column.
+    """
+    others = {name: values.take(bins.usable, axis=1) for name, values in others.items()}
     state = state.take(bins.usable, axis=1)
     opens = np.ones(state.shape, bool)
     opens[:, 1:] = state[:, 1:] != state[:, :-1]
+    for values in others.values():
+        opens[:, 1:] |= values[:, 1:] != values[:, :-1]
     opens[:, np.flatnonzero(np.diff(bins.table["chr"].cat.codes)) + 1] = True
     flat = np.flatnonzero(opens)
     row, first = np.divmod(flat, state.shape[1])
@@ -27,14 +38,24 @@ def segments(state: np.ndarray, names: Sequence[str] | pd.Index, bins: Windows) 
             "end": bins.table["end"].to_numpy()[first + length - 1],
             "bins": length,
             "copy_number": state[row, first],
+            **{name: values[row, first] for name, values in others.items()},
         }
     )
     return runs[runs["copy_number"] >= 0].reset_index(drop=True)
 
 
 def clone_segments(sample: Sample) -> pd.DataFrame:
-    runs = segments(sample.varm["clone_state"].T, sample.clones, Windows(sample))
-    return runs.rename(columns={"name": "clone"})
+    """With alleles, a segment also ends where the haplotypes' copies change, or their calls end."""
+    state, alleles = sample.varm["clone_state"].T, {}
+    if sample.has_alleles:
+        a = sample.varm["clone_haplotype_a"].T
+        loh = has_loh(state, a, sample.var["normal_state"].to_numpy())
+        alleles = {"copies_a": a, "copies_b": haplotype_b(state, a), "loh": loh}
+    runs = segments(state, sample.clones, Windows(sample), **alleles).rename(columns={"name": "clone"})
+    if alleles:
+        calls = runs[list(alleles)].convert_dtypes()
+        runs[list(alleles)] = calls.mask(runs["copies_a"] == NO_CALL, axis=0)
+    return runs
 
 
 def gene_table(sample: Sample) -> pd.DataFrame:
@@ -45,14 +66,13 @@ def gene_table(sample: Sample) -> pd.DataFrame:
     """
     called = np.flatnonzero(~sample.var["masked"].to_numpy())
     first, stop = called.searchsorted(sample.bins.overlapping(sample.genes))
-    covered, edges = stop > first, np.column_stack([first, stop]).ravel()
     copies, gained, lost, broken = {}, {}, {}, {}
     for clone in sample.clones:
-        state = np.append(sample.clone_state(clone)[called], -1)  # reduceat cannot stop at the very end
-        low, high = np.minimum.reduceat(state, edges)[::2], np.maximum.reduceat(state, edges)[::2]
+        state = sample.clone_state(clone)[called]
+        low, high = (_reduce_spans(extreme, state, first, stop) for extreme in (np.minimum, np.maximum))
         baseline = np.append(sample.baseline(clone)[called], 0)[first]
         value = np.where((low == 0) | (baseline - low >= high - baseline), low, high)
-        known = covered & (low >= 0)
+        known = (stop > first) & (low >= 0)
         copies[f"clone_{clone}"] = pd.arrays.IntegerArray(value, ~known)
         gained[clone] = known & (value >= baseline + 1)
         lost[clone] = known & (value <= baseline - 1)
@@ -63,9 +83,31 @@ def gene_table(sample: Sample) -> pd.DataFrame:
     lists = {column: _listed(rows, len(sample.genes)) for column, rows in marks.items()}
     genes = sample.genes.reset_index(drop=True)
     roles = genes["gene"].map(sample.drivers.set_index("gene")["role"].to_dict()).astype(object)
-    return genes.assign(
+    genes = genes.assign(
         **copies, **lists, band=band_names(sample, genes), role=roles.where(roles.notna(), "")
     )
+    return genes.assign(**_gene_alleles(sample)) if sample.has_alleles else genes
+
+
+def _gene_alleles(sample: Sample) -> dict[str, ExtensionArray | pd.Series]:
+    """For each gene: each clone's lowest minor copy number, and the clones with LOH in any part of it."""
+    spans = sample.bins.overlapping(sample.genes)
+    minors, in_loh = {}, {}
+    for clone in sample.clones:
+        minor = minor_copies(sample.clone_state(clone), sample.clone_haplotype_a(clone))
+        called = np.flatnonzero(minor >= 0)
+        first, stop = called.searchsorted(spans)
+        lowest = _reduce_spans(np.minimum, minor[called], first, stop)
+        minors[f"minor_{clone}"] = pd.arrays.IntegerArray(lowest, stop == first)
+        first, stop = np.flatnonzero(clone_loh(sample, clone)).searchsorted(spans)
+        in_loh[clone] = stop > first
+    return {**minors, "loh_in": _listed(in_loh, len(sample.genes))}
+
+
+def _reduce_spans(reduction: np.ufunc, values: np.ndarray, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """One result for each span of `values`. That of an empty span means nothing."""
+    padded = np.append(values, NO_CALL)  # reduceat cannot stop at the very end.
+    return reduction.reduceat(padded, np.column_stack([first, stop]).ravel())[::2]
 
 
 def _listed(marked: dict[str, np.ndarray], length: int) -> pd.Series:
@@ -102,6 +144,9 @@ def event_table(sample: Sample) -> pd.DataFrame:
             ",".join(names[hit]) if focal else "" for hit, focal in zip(rows, events["focal"], strict=True)
         ]
         events = events.assign(gene_count=[len(hit) for hit in rows], genes=listed)
+    if sample.has_alleles:
+        minor = events["minor_copy_number"].astype("Int64")
+        events = events.assign(minor_copy_number=minor.mask(minor == NO_CALL), loh=leaves_loh(sample, stored))
     return events.assign(
         name=pd.Series(event_names(sample, stored), dtype=object),
         band=pd.Series(band_names(sample, stored), dtype=object),

@@ -11,9 +11,11 @@ WORK = ".karyoflow"
 
 # A sample S has a folder S, with the files S.KIND. It always has the first two.
 RESULT, CELLS = "h5ad", "cells.tsv"
+ALLELE_FILES = ("medicc2_alleles.tsv", "haplotypes.csv.gz")  # It has these only with allele calls.
 SAMPLE_FILES = (
     *(RESULT, CELLS, "clones.tsv", "segments.tsv", "events.tsv", "genes.tsv"),
     *("clones.seg", "cells.seg", "events.bed", "tree.newick", "medicc2.tsv", "hmmcopy.csv.gz"),
+    *ALLELE_FILES,
 )
 
 RESERVED_NAMES = (BINS, REPORT, SECTIONS, PIPELINE_INFO, SUPERSEDED, WORK)  # No sample may have these.
