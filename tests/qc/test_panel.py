@@ -1,9 +1,6 @@
 """What a panel of normals does to the weights, the mask and the events of a sample without normal cells."""
 
-import gzip
-import json
 import re
-from base64 import b64decode
 from dataclasses import replace
 
 import anndata
@@ -173,9 +170,7 @@ def test_the_report_names_the_panel_and_what_it_lacks(called, tmp_path):
     karyoflow("report", called, "--out", tmp_path)
     page = (tmp_path / "multiqc_report.html").read_text()
     assert "300 euploid cells of donor0 (result.h5ad, 100 cells), donor1" in page
-    packed = re.findall(r'data-column="\w+">([^<]+)', page)
-    columns = [json.loads(gzip.decompress(b64decode(column))) for column in packed]
-    (carriers,) = (column for column in columns if "all cells" in column)
+    carriers = re.findall(r">(all cells[^<]*)</(?:td|span)>", page)
     assert sorted(carriers) == ["all cells"] + ["all cells, not in normals"] * (len(TRUNK) + 1)
 
 

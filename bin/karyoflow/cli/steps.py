@@ -201,9 +201,14 @@ def export(parts: tuple[Path, ...], out: Path, summary_to: Path | None, options:
 @click.argument("results", type=FILE, nargs=-1)
 @out_folder
 @click.option("--failures", type=FILE, help="JSON that maps each failed sample to its message.")
+@click.option(
+    "--published", is_flag=True, help="For schedulers: each sample's folder will be beside the report."
+)
 @with_options("report")
-def report(results: tuple[Path, ...], out: Path, failures: Path | None, options: Options) -> None:
+def report(
+    results: tuple[Path, ...], out: Path, failures: Path | None, published: bool, options: Options
+) -> None:
     """Write the MultiQC report of one or more result files."""
     from karyoflow.stages.report import report
 
-    report(results, out, options, json.loads(failures.read_bytes()) if failures else {})
+    report(results, out, options, json.loads(failures.read_bytes()) if failures else {}, published=published)

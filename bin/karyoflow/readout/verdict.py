@@ -1,5 +1,6 @@
-"""Whether a sample worked, and why, in a sentence."""
+"""Whether a sample worked, and why, in a few sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,13 +20,11 @@ class Verdict(NamedTuple):
 
 
 def judge(sample: Sample) -> Verdict:
-    passed = (sample.fate == PASSED).sum()
-    if not passed:
-        return Verdict("fail", f"No cell passed QC: {_failure_reasons(sample)}.")
-    if concerns := list(_concerns(sample)):
-        return Verdict("warn", " ".join(concerns))
-    found = f"form {count_of(len(sample.clones), 'clone')}" if sample.has_calls else "await calling"
-    return Verdict("pass", f"{passed:,} of {len(sample.obs):,} cells passed QC and {found}.")
+    """The reason gives any concerns, and then accounts for every cell."""
+    if PASSED not in sample.fate:
+        return Verdict("fail", " ".join([f"No cell passed QC: {_by_reason(sample)}.", *_warnings(sample)]))
+    concerns = list(_concerns(sample))
+    return Verdict("warn" if concerns else "pass", " ".join([*concerns, *_census(sample)]))
 
 
 def summary_line(sample: Sample) -> str:
@@ -33,18 +32,35 @@ def summary_line(sample: Sample) -> str:
     status, reason = judge(sample)
     clones = f", {count_of(len(sample.clones), 'clone')}" if sample.has_calls else ""
     cells = f"{(sample.fate == PASSED).sum():,} of {count_of(len(sample.obs), 'cell')} passed QC{clones}."
-    return f"{sample.name}: {status}. {cells}" + (f" {reason}" if status != "pass" else "")
+    return " ".join(
+        [f"{sample.name}: {status}.", cells, *([reason] if status == "fail" else _concerns(sample))]
+    )
+
+
+def _census(sample: Sample) -> Iterator[str]:
+    passed, unassigned = (sample.fate == PASSED).sum(), sample.members("").sum()
+    cells = f"{passed:,} of {count_of(len(sample.obs), 'cell')} passed QC"
+    clones = count_of(len(sample.clones), "clone")
+    if not sample.has_calls:
+        yield f"{cells} and await calling."
+    elif unassigned:
+        yield f"{cells}: {passed - unassigned:,} in {clones} and {unassigned:,} in none."
+    else:
+        yield f"{cells} and form {clones}."
+    if passed < len(sample.obs):
+        yield f"Left out: {_by_reason(sample)}."
 
 
 def _concerns(sample: Sample) -> Iterator[str]:
     passed, failed = (sample.fate == PASSED).sum(), (sample.fate == FAILED).sum()
     if failed > MAX_FAILED_SHARE * len(sample.obs):
-        yield f"{failed:,} of {len(sample.obs):,} cells failed: {_failure_reasons(sample)}."
+        commonest = sample.obs["qc_reason"][sample.fate == FAILED].value_counts().idxmax()
+        yield f"{failed / len(sample.obs):.0%} of the cells failed, most often for {commonest}."
     if passed < MIN_CELLS:
         yield f"With only {count_of(passed, 'good cell')}, minor clones may be missed."
     if sample.var["gc"].isna().all():
         yield "GC content was not given, so its bias is not corrected."
-    yield from sample.uns.get("input", {}).get("warnings", [])
+    yield from _warnings(sample)
     if sample.has_own_genes and sample.genes.empty:
         yield NO_GENES
     if not sample.has_calls:
@@ -56,7 +72,12 @@ def _concerns(sample: Sample) -> Iterator[str]:
         yield f"The ploidy of clone {', '.join(unsure)} is uncertain; the sheet can give it, if known."
 
 
-def _failure_reasons(sample: Sample) -> str:
-    reasons = sample.obs["qc_reason"].astype(str)
-    counted = reasons[sample.fate == FAILED] if FAILED in sample.fate else reasons
-    return ", ".join(f"{reason} ({cells:,})" for reason, cells in counted.value_counts().items())
+def _warnings(sample: Sample) -> list[str]:
+    """Those that the steps stored in the result."""
+    return [text for slot in ("input", "alleles") for text in sample.uns.get(slot, {}).get("warnings", [])]
+
+
+def _by_reason(sample: Sample) -> str:
+    """The cells that did not pass, such as `replicating (12), too few fragments (3)`."""
+    reasons = Counter(sorted(sample.obs["qc_reason"].astype(str)[sample.fate != PASSED]))
+    return ", ".join(f"{reason} ({cells:,})" for reason, cells in reasons.most_common())

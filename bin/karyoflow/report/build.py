@@ -7,6 +7,7 @@ from pathlib import Path
 from karyoflow.errors import KaryoflowError
 from karyoflow.report.content import ASSETS
 from karyoflow.store.atomic import atomic
+from karyoflow.store.outputs import LINKS
 
 # As flags they outrank a configuration in the user's home, which may still supply a logo.
 OFFLINE = ("--no-version-check", "--no-ai", "--no-megaqc-upload")
@@ -17,7 +18,7 @@ def run_multiqc(sections: Path, out: Path) -> None:
     with atomic(out) as draft:
         command = [sys.executable, "-P", "-X", "utf8", "-m", "multiqc", ".", "--module", "custom_content"]
         command += ["--config", str(ASSETS / "standalone.yaml"), *OFFLINE, "--quiet", "--no-data-dir"]
-        command += ["--custom-css-file", str(ASSETS / "standalone.css")]
+        command += ["--custom-css-file", str(ASSETS / "standalone.css"), "--custom-css-file", LINKS]
         command += ["--outdir", str(draft.parent.resolve()), "--filename", draft.name]
         child = subprocess.run(command, cwd=sections, capture_output=True, encoding="utf-8", check=False)
         if child.returncode or not draft.exists():

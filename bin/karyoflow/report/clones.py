@@ -11,7 +11,9 @@ from karyoflow.readout.focal import event_name, peaks, typical_call
 from karyoflow.readout.names import driver_names
 from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
-from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table
+from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table, wrapped
+from karyoflow.report.links import link
+from karyoflow.report.picker import Absent, Pane
 
 MAX_NAMED_EVENTS = 2
 MIN_STABILITY = 0.6  # This is the usual bound below which a cluster is not trusted.
@@ -25,21 +27,23 @@ def clone_table(sample: Sample) -> Markup:
         carried = events.loc[[clone.clone in names.split(",") for names in events["clones"]]]
         share = clone.cells / passed
         remark = " euploid" if clone.is_euploid else " *" if clone.ploidy_ambiguous else ""
-        stability = Markup("")
+        row = {
+            "Clone": link(chip(clone.clone, colours[clone.clone]), clone=clone.clone),
+            "Cells": f"{clone.cells:,}",
+            "Share": bar([("", share, colours[clone.clone])]) + f" {share:.1%}",
+        }
         if hasattr(clone, "stability"):  # Older results have none.
-            stability = Markup("<br><small>stability {:.2f}</small>").format(clone.stability)
-        rows.append(
-            {
-                "Clone": chip(clone.clone, colours[clone.clone]),
-                "Cells": f"{clone.cells:,}",
-                "Share": join([bar([("", share, colours[clone.clone])]), f"{share:.1%}", stability], " "),
-                "Ploidy": Markup("{:.2f}<small>{}</small>").format(clone.ploidy, remark),
-                "Replicating": f"{clone.s_phase_fraction:.0%}",
-                "Events": f"{len(carried)} ({carried['focal'].sum()} focal)" if len(carried) else "0",
-                "Amplified": _named(sample, clone.clone, carried[carried["kind"] == "amplification"]),
-                "Deleted": _named(sample, clone.clone, carried[carried["kind"] == "deletion"]),
-            }
-        )
+            row["Stability"] = f"{clone.stability:.2f}"
+        row["Ploidy"] = Markup("{:.2f}<small>{}</small>").format(clone.ploidy, remark)
+        if sample.has_alleles:
+            row["LOH"] = NOTHING if np.isnan(clone.loh_fraction) else f"{clone.loh_fraction:.1%}"
+        row |= {
+            "Replicating": f"{clone.s_phase_fraction:.0%}",
+            "Events": f"{len(carried)} ({carried['focal'].sum()} focal)" if len(carried) else "0",
+            "Amplified": _named(sample, clone.clone, carried[carried["kind"] == "amplification"]),
+            "Deleted": _named(sample, clone.clone, carried[carried["kind"] == "deletion"]),
+        }
+        rows.append(row)
     sex, unassigned = sample.uns["call"]["sex"], sample.members("").sum()
     remarks = {
         "* Twice these copies would fit the counts too; DNA content (FACS) can tell.": any(
@@ -48,6 +52,7 @@ def clone_table(sample: Sample) -> Markup:
         f"A clone with a stability under {MIN_STABILITY} seldom survives resampling.": any(
             stability < MIN_STABILITY for stability in sample.uns["clones"].get("stability", [])
         ),
+        "LOH is given as a share of the autosomal bins that have an allele call.": sample.has_alleles,
         f"The normal genome is taken to be {sex}.": sex != "unknown",
         f"{count_of(unassigned, 'good cell')} could not be placed in a clone.": unassigned > 0,
     }
@@ -66,7 +71,7 @@ def _named(sample: Sample, clone: str, events: pd.DataFrame) -> Markup:
         ["has_driver", "copies", "cells"], ascending=[False, False, True]
     )
     lines = [
-        event_name(sample, event)
+        link(event_name(sample, event), event=event["event"])
         + (f" \N{MULTIPLICATION SIGN}{event['copies']}" if event["copy_number"] else "")
         for _, event in ranked.head(MAX_NAMED_EVENTS).iterrows()
     ]
@@ -74,7 +79,9 @@ def _named(sample: Sample, clone: str, events: pd.DataFrame) -> Markup:
     return join(lines or [NOTHING], "<br>") + (rest if len(events) > len(lines) else "")
 
 
-def library_table(sample: Sample) -> Markup:
+def library_table(sample: Sample) -> Pane:
+    if sample.obs["library"].nunique() < 2:
+        return Absent("This sample has only one library.")
     colours, passed = clone_colours(sample), sample.fate == PASSED
     rows = []
     for library, cells in natsorted(sample.obs.groupby("library", observed=True).indices.items()):
@@ -92,18 +99,19 @@ def library_table(sample: Sample) -> Markup:
 
 
 def limit_table(sample: Sample) -> Markup:
+    """Clones with the same limit share a row."""
     colours = clone_colours(sample)
-    limits = [("One cell, against its clone", 1, sample.uns["call"]["cell_detection_limit_bp"])] + [
-        (chip(clone.clone, colours[clone.clone]), clone.cells, clone.detection_limit_bp)
-        for clone in sample.uns["clones"].itertuples()
+    limits: list[tuple[float, str]] = [
+        (limit, join([chip(clone, colours[clone]) for clone in clones], " "))
+        for limit, clones in sample.uns["clones"].groupby("detection_limit_bp", dropna=False)["clone"]
     ]
+    limits.append((sample.uns["call"]["cell_detection_limit_bp"], "One cell, against its clone"))
     return table(
         [
             {
-                "In": name,
-                "Cells": f"{cells:,}",
                 "Smallest one-copy event": format_length(limit) if limit < np.inf else "None",
+                "In": wrapped(where),
             }
-            for name, cells, limit in limits
+            for limit, where in limits
         ]
     )

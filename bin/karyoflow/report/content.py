@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
@@ -10,32 +10,44 @@ from typing import Any
 from markupsafe import Markup
 
 from karyoflow.report import overview
-from karyoflow.report.html import by_sample, note
-from karyoflow.report.listing import Pane, packed_data
+from karyoflow.report.html import join
 from karyoflow.report.outline import CHAPTERS, SECTIONS
 from karyoflow.report.overview import Summary
+from karyoflow.report.picker import Absent, Pane, by_sample
 
 ASSETS = files("karyoflow.report") / "assets"
+EMBEDDED = (
+    "report.css",
+    "print.css",
+    "links.js",
+    "picker.js",
+    "search.js",
+    "listing.js",
+    "figures.js",
+    "print.js",
+)
+
+
+def run_id(samples: Iterable[str]) -> str:
+    """MultiQC lets content replace other content of the same id, so ids carry this digest."""
+    return sha256(json.dumps(sorted(set(samples))).encode()).hexdigest()[:8]
 
 
 def custom_content(
-    summaries: Mapping[str, Summary], panes: Mapping[str, Mapping[str, Pane]], failures: Mapping[str, str]
+    run: str,
+    summaries: Mapping[str, Summary],
+    panes: Mapping[str, Mapping[str, Pane]],
+    failures: Mapping[str, str],
 ) -> dict[str, dict[str, Any]]:
-    """The content of each `_mqc.json` file, by a name for it. `panes` is by sample, then by section.
-
-    MultiQC lets content replace other content of the same id, so ids carry a digest of the run's samples.
-    """
-    run = sha256(json.dumps(sorted({*summaries, *failures})).encode()).hexdigest()[:8]
+    """The content of each `_mqc.json` file, by a name for it. `panes` is by sample, then by section."""
     bodies = {
-        "samples": _html(_assets() + overview.sample_table(summaries, failures)),
+        "samples": _html(run, _assets() + overview.sample_table(summaries, failures)),
         "cell_fates": overview.cell_fates(summaries),
         "read_fates": overview.read_fates(summaries),
     }
-    for key in {key for shown in panes.values() for key in shown}:
-        absent = Pane(note("Nothing to show for this sample."))
-        chosen = {name: shown.get(key, absent) for name, shown in panes.items()}
-        data = {digest: column for pane in chosen.values() for digest, column in pane.data.items()}
-        bodies[key] = _html(by_sample({name: pane.html for name, pane in chosen.items()}) + packed_data(data))
+    explorers = {name: summary.explorer for name, summary in summaries.items()}
+    for key in {key for shown in panes.values() for key in shown if not isinstance(shown[key], Absent)}:
+        bodies[key] = _html(run, by_sample({name: shown[key] for name, shown in panes.items()}, explorers))
 
     content = {"statistics": {"id": f"karyoflow_statistics_{run}", **overview.general_statistics(summaries)}}
     numbers: Counter[str] = Counter()
@@ -55,11 +67,17 @@ def custom_content(
     return {key: section for key, section in content.items() if section["data"]}
 
 
-def _html(content: Markup) -> dict[str, Any]:
-    return {"plot_type": "html", "data": content}
+def _html(run: str, content: Markup) -> dict[str, Any]:
+    return {"plot_type": "html", "data": Markup('<div data-karyoflow-run="{}">{}</div>').format(run, content)}
 
 
 def _assets() -> Markup:
-    """Inside a section, so that they come along into any report that takes the sections."""
-    style, script = ((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-    return Markup(f"<style>{style}</style><script>{script}</script>")
+    """Inside a section, so that they come along into any report that takes the sections.
+
+    A report of several runs then runs each script several times, which must do no harm.
+    """
+    tags = {"css": "<style>{}</style>", "js": '<script type="module">{}</script>'}
+    return join(
+        Markup(tags[name.split(".")[-1]].format((ASSETS / name).read_text(encoding="utf-8")))
+        for name in EMBEDDED
+    )

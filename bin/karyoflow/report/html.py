@@ -33,21 +33,35 @@ def picture(figure: Canvas, description: str) -> Markup:
     pixels.putpalette([255 if level >= NEAR_WHITE else level for level in pixels.getpalette() or []])
     pixels.save(data, "png")
     source = f"data:image/png;base64,{b64encode(data.getvalue()).decode()}"
-    image = Markup('<img class="kf-figure" alt="{}" width="{:.0f}" height="{:.0f}" src="{}">')
-    return image.format(description, *figure.get_size_inches() * SCREEN_DPI, source)
+    image = Markup('<img alt="{}" width="{:.0f}" height="{:.0f}" src="{}">')
+    image = image.format(description, *figure.get_size_inches() * SCREEN_DPI, source)
+    return Markup('<button class="kf-figure" title="Enlarge">{}</button>').format(image)
+
+
+def folded(summary: str, content: Markup) -> Markup:
+    return Markup("<details><summary>{}</summary>{}</details>").format(summary, content)
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> Markup:
-    """A short table. The keys of the first row head the columns."""
-    head = join(Markup("<th>{}</th>").format(column) for column in rows[0])
-    body = join(
-        Markup("<tr>{}</tr>").format(
-            join(Markup("<td>{}</td>").format(row.get(key, NOTHING)) for key in rows[0])
-        )
-        for row in rows
-    )
-    whole = Markup('<table class="kf-table"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>')
-    return Markup('<div class="kf-scroll">{}</div>').format(whole.format(head, body))
+    """The keys of the first row head the columns."""
+    body = join(Markup("<tr>{}</tr>").format(cells(row.values())) for row in rows)
+    return framed(rows[0], Markup("<tbody>{}</tbody>").format(body))
+
+
+def cells(values: Iterable[object]) -> Markup:
+    return join(Markup("<td>{}</td>").format(value) for value in values)
+
+
+def framed(headings: Iterable[object], bodies: Markup) -> Markup:
+    """A table of ready `tbody` elements, which scrolls sideways if it must."""
+    head = join(Markup("<th>{}</th>").format(heading) for heading in headings)
+    whole = Markup('<table class="kf-table"><thead><tr>{}</tr></thead>{}</table>').format(head, bodies)
+    return Markup('<div class="kf-scroll">{}</div>').format(whole)
+
+
+def wrapped(text: str) -> Markup:
+    """Text in a table that may take several lines."""
+    return Markup('<span class="kf-wrap">{}</span>').format(text)
 
 
 def chip(text: str, colour: str) -> Markup:
@@ -64,22 +78,3 @@ def bar(parts: Iterable[tuple[str, float, str]]) -> Markup:
             if share > 0
         )
     )
-
-
-def sample_link(name: str) -> Markup:
-    return Markup('<button class="kf-pick" data-sample="{0}">{0}</button>').format(name)
-
-
-def by_sample(panes: Mapping[str, Markup]) -> Markup:
-    """One sample's pane at a time, so that the report is as long for 24 samples as for one."""
-    options = join(Markup('<option value="{0}">{0}</option>').format(name) for name in panes)
-    picker = Markup(
-        '<div class="kf-picker"><label>Sample <select>{}</select></label>'
-        '<button data-step="-1" aria-label="Previous sample">&lsaquo;</button>'
-        '<button data-step="1" aria-label="Next sample">&rsaquo;</button></div>'
-    ).format(options)
-    shown = join(
-        Markup('<div class="kf-pane" data-sample="{}"{}>{}</div>').format(name, " hidden" * bool(rank), pane)
-        for rank, (name, pane) in enumerate(panes.items())
-    )
-    return Markup('<div class="kf-samples">{}{}</div>').format(picker if len(panes) > 1 else "", shown)

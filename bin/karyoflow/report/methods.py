@@ -1,34 +1,16 @@
-"""How one sample was analysed, and how well the denoiser did."""
+"""How one sample was analysed."""
 
 from markupsafe import Markup
 
-from karyoflow.plots.style import FATE_COLOURS, MUTED
 from karyoflow.readout.evidence import count_of
 from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
-from karyoflow.report.html import bar, join, note, paragraph, table
+from karyoflow.report.alleles import allele_sentences
+from karyoflow.report.html import folded, join, note, paragraph, table, wrapped
 from karyoflow.store.schema import PANEL_ARTEFACT
 
-PREDICTORS = {"sctca": "scTCA", "running_mean": "Running mean of the cell", "all_cells": "Mean of all cells"}
 SCTCA = "scTCA (Yu, Liu and Li, doi:10.1093/bib/bbae577)"
 SCDASFK = "scDASFK (Su, Lin, Wang, Tan and Zheng, doi:10.1093/bib/bbad021)"
-
-
-def heldout_table(sample: Sample) -> Markup:
-    errors = {name: sample.uns["denoise"]["heldout_deviance"][key] for key, name in PREDICTORS.items()}
-    rows = [
-        {
-            "Method": name,
-            "Error on hidden counts": join(
-                [bar([("", error / max(errors.values()), colour)]), f"{error:.4g}"], " "
-            ),
-        }
-        for (name, error), colour in zip(errors.items(), [FATE_COLOURS[PASSED], MUTED, MUTED], strict=True)
-    ]
-    own, *others = errors.values()
-    if own <= min(others):
-        return table(rows) + paragraph("scTCA predicted the hidden counts best.")
-    return table(rows) + paragraph("scTCA did not beat a simple method here. The calls rest on raw counts.")
 
 
 def methods(sample: Sample) -> Markup:
@@ -37,11 +19,11 @@ def methods(sample: Sample) -> Markup:
     remarks = [*sample.uns.get("input", {}).get("notes", [])]
     remarks += [sample.uns[stage]["skipped"] for stage in ("denoise", "cluster") if stage in sample.uns]
     given = [
-        {"Option": "--" + name.replace("_", "-"), "Value": str(value)}
+        {"Option": "--" + name.replace("_", "-"), "Value": wrapped(str(value))}
         for name, value in sorted(about["parameters"].items())
         if value != ""
     ]
-    parameters = Markup("<details><summary>Parameters</summary>{}</details>").format(table(given))
+    parameters = folded("Parameters", table(given))
     return paragraph(" ".join(_sentences(sample))) + join(map(note, filter(None, remarks))) + parameters
 
 
@@ -98,6 +80,7 @@ def _sentences(sample: Sample) -> list[str]:
         text += [
             f"The raw counts of each clone were pooled and segmented at bin resolution, and each cell was "
             f"tested against its clone for private events. The number of clones, {len(sample.clones)}, was "
-            f"{number}. Copy number is total: alleles are not resolved.",
+            f"{number}.",
+            *allele_sentences(sample),
         ]
     return text

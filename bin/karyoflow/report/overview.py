@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any, Self
 
 import pandas as pd
@@ -10,7 +11,9 @@ from markupsafe import Markup, escape
 from karyoflow.plots.style import FATE_COLOURS, short_number
 from karyoflow.readout.sample import FAILED, FATES, PASSED, Sample
 from karyoflow.readout.verdict import Verdict, judge
-from karyoflow.report.html import NOTHING, chip, sample_link, table
+from karyoflow.report.html import NOTHING, cells, chip, framed, join, paragraph
+from karyoflow.report.links import leads_to, link
+from karyoflow.report.picker import pick_button
 
 STATUS_COLOURS = {"fail": "#c62839", "warn": "#b26a00", "pass": "#2e7d54"}
 FAILURE_COLOURS = (FATE_COLOURS[FAILED], "#8c2f39", "#f29ca3", "#5c5c5c")
@@ -55,9 +58,10 @@ class Summary:
     statistics: dict[str, float]
     cell_fates: dict[str, int]
     read_fates: dict[str, int]
+    explorer: PurePosixPath | None  # from the output folder
 
     @classmethod
-    def of(cls, sample: Sample) -> Self:
+    def of(cls, sample: Sample, explorer: PurePosixPath | None) -> Self:
         obs, passed = sample.obs, sample.fate == PASSED
         medians = pd.Series({column: sample.typical(column) for column in ("fragments", "mapd")}).dropna()
         statistics = {"cells": len(obs), "passed": 100 * float(passed.mean()), **medians.to_dict()}
@@ -66,28 +70,32 @@ class Summary:
         fates = ("Failed: " + obs["qc_reason"].astype(str)).where(sample.fate == FAILED, sample.fate)
         totals = {**sample.uns.get("input", {}), **obs.filter(READ_FATES).select_dtypes("number").sum()}
         reads = {fate: int(totals[fate]) for fate in READ_FATES if totals.get(fate)}
-        return cls(judge(sample), statistics, fates.value_counts().to_dict(), reads)
+        return cls(judge(sample), statistics, fates.value_counts().to_dict(), reads, explorer)
 
 
 def sample_table(summaries: Mapping[str, Summary], failures: Mapping[str, str]) -> Markup:
-    """Every sample, also one that failed before it had a result."""
-    rows = []
+    """Every sample, also one that failed before it had a result. Its reason has a line of its own."""
+    bodies = []
     for name in [*summaries, *(name for name in failures if name not in summaries)]:
+        summary = summaries.get(name)
         status, reason = Verdict("fail", failures[name]) if name in failures else summaries[name].verdict
-        figures = summaries[name].statistics if name in summaries else {}
-        shown = {
-            STATISTICS[key]["title"]: show(figures[key]) if key in figures else NOTHING
-            for key, show in FORMATS.items()
-        }
-        rows.append(
-            {
-                "Sample": sample_link(name) if name in summaries and len(summaries) > 1 else name,
-                "Status": chip(status, STATUS_COLOURS[status]),
-                **shown,
-                "Why": Markup('<span class="kf-reason">{}</span>').format(reason),
-            }
-        )
-    return table(rows)
+        figures = summary.statistics if summary else {}
+        shown = [
+            pick_button(name) if summary and len(summaries) > 1 else name,
+            chip(status, STATUS_COLOURS[status]),
+            *(show(figures[key]) if key in figures else NOTHING for key, show in FORMATS.items()),
+        ]
+        remarks = [reason, *([_explorer_line(summary)] if summary else [])]
+        body = Markup('<tbody{}><tr>{}</tr><tr class="kf-reason"><td colspan="{}">{}</td></tr></tbody>')
+        explorer = leads_to(summary.explorer if summary else None)
+        bodies.append(body.format(explorer, cells(shown), len(shown), join(map(paragraph, remarks))))
+    return framed(["Sample", "Status", *(STATISTICS[key]["title"] for key in FORMATS)], join(bodies))
+
+
+def _explorer_line(summary: Summary) -> Markup:
+    if summary.explorer is None:
+        return Markup("No explorer lies beside this result. <code>karyoflow explore</code> writes one.")
+    return Markup("Explorer: {}").format(link(summary.explorer))
 
 
 def general_statistics(summaries: Mapping[str, Summary]) -> dict[str, Any]:

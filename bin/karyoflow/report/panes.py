@@ -1,107 +1,68 @@
-"""Everything that one sample shows, by section. Each matrix is read once."""
-
-from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
-from markupsafe import Markup
+"""Everything that one sample shows, by section."""
 
 from karyoflow.plots.axis import GenomeAxis
-from karyoflow.plots.embedding import embedding_figure, projections
-from karyoflow.plots.heatmap import COLUMNS, genome_heatmap, measuring_grid, raw_beside_denoised
-from karyoflow.plots.profiles import profile_figure
+from karyoflow.plots.heatmap import COLUMNS, genome_heatmap, measuring_grid
 from karyoflow.plots.quality import plate_figure, quality_figure, well_positions
-from karyoflow.readout.evidence import Profile, read_counts, read_states
-from karyoflow.readout.regions import Region, whole_chromosome
+from karyoflow.readout.evidence import read_counts, read_states
 from karyoflow.readout.sample import PASSED, Sample
-from karyoflow.readout.windows import Windows
-from karyoflow.report import changes, clones, methods
-from karyoflow.report.html import note, picture
-from karyoflow.report.listing import Pane
+from karyoflow.report.alleles import snp_line, why_no_alleles
+from karyoflow.report.clones import clone_table, library_table, limit_table
+from karyoflow.report.closeups import closeups
+from karyoflow.report.events import event_listing
+from karyoflow.report.html import note, paragraph, picture
+from karyoflow.report.links import link
+from karyoflow.report.methods import methods
+from karyoflow.report.networks import networks
+from karyoflow.report.picker import Absent, Pane
 
-SHOWCASE_BINS = 700  # With about one bin to a pixel, drawing does not smooth the raw panel.
-MAX_PROFILES = 16  # `karyoflow plot` draws any further clone.
+UNCALLED = (
+    "Nothing was called. These are the counts, corrected for known biases and scaled to the sheet's ploidy, "
+    "or else to 2."
+)
 
 
-def sample_panes(sample: Sample, threads: int = 1) -> dict[str, Pane]:
-    """By key of `SECTIONS`. A section for which the sample has nothing is absent.
-
-    A second thread passes over the matrices while the sections that do not need them are drawn.
-    """
+def sample_panes(sample: Sample, failure: str = "") -> dict[str, Pane]:
+    """By key of `SECTIONS`. `failure` is what went wrong with the sample, if anything did."""
     axis = GenomeAxis(sample)
-    coarse, fine = measuring_grid(sample, axis), axis.grid(COLUMNS)
-    with ThreadPoolExecutor(1) as reader:
-        counts = reader.submit(read_counts, sample, coarse)
-        states = reader.submit(read_states, sample, fine) if sample.has_calls else None
-        reader.shutdown(wait=threads == 1)
-        panes = _cell_panes(sample) | (_clone_panes(sample) if states else {})
-        measured, pooled = counts.result()
-        html = {"measured": picture(genome_heatmap(sample, axis, coarse, measured), "Corrected counts")}
-        if "denoise" in sample.uns:
-            html["denoising"] = _denoising(sample, coarse, measured)
-        if states:
-            html["profiles"] = _profiles(sample, axis, list(pooled.values()))
-            html["heatmap"] = picture(genome_heatmap(sample, axis, fine, states.result()), "Heatmap of calls")
-    return panes | _as_panes(html)
-
-
-def _cell_panes(sample: Sample) -> dict[str, Pane]:
-    html = {
+    grid = axis.grid(COLUMNS) if sample.has_calls else measuring_grid(sample, axis)
+    copies = read_states(sample, grid) if sample.has_calls else read_counts(sample, grid)[0]
+    heatmap = picture(genome_heatmap(sample, axis, grid, copies), "Heatmap of copy number")
+    heatmap += paragraph(link("Zoom in with the explorer."))
+    unreached = Absent(_why_unreached(sample, failure))
+    from_calls = {
+        "clones": clone_table,
+        "alleles": _alleles,
+        "libraries": library_table,
+        "closeups": closeups,
+        "events": event_listing,
+        "limits": limit_table,
+    }
+    return {
         "quality": picture(quality_figure(sample), "Distributions of cell quality"),
-        "methods": methods.methods(sample),
+        "plates": _plates(sample),
+        "heatmap": heatmap if sample.has_calls else note(UNCALLED) + heatmap,
+        "networks": networks(sample, grid, copies) if "denoise" in sample.uns else unreached,
+        "methods": methods(sample),
+        **{key: draw(sample) if sample.has_calls else unreached for key, draw in from_calls.items()},
     }
+
+
+def _why_unreached(sample: Sample, failure: str) -> str:
+    if PASSED not in sample.fate:
+        return "No cell of this sample passed QC, so nothing was called."
+    if failure:
+        return f"This sample failed before it got this far: {failure}"
+    last = next((stage for stage in ("cluster", "denoise") if stage in sample.uns), "assemble")
+    return f"This sample's result ends with the stage {last}. The rest of the run adds this section."
+
+
+def _plates(sample: Sample) -> Pane:
     if len(wells := well_positions(sample)):
-        html["plates"] = picture(plate_figure(sample, wells), "Depth by well")
-    if points := projections(sample):
-        html["embedding"] = picture(embedding_figure(sample, points), "Embeddings of the cells")
-    return _as_panes(html)
+        return picture(plate_figure(sample, wells), "Depth by well")
+    return Absent("The samplesheet gives this sample no wells, such as B7, in a column named well.")
 
 
-def _clone_panes(sample: Sample) -> dict[str, Pane]:
-    listings = {"events": changes.event_listing(sample)}
-    if not sample.genes.empty:
-        listings["genes"] = changes.gene_listing(sample)
-    html = {
-        "clones": clones.clone_table(sample),
-        "limits": clones.limit_table(sample),
-        "closeups": changes.closeups(sample),
-    }
-    if sample.obs["library"].nunique() > 1:
-        html["libraries"] = clones.library_table(sample)
-    return listings | _as_panes(html)
-
-
-def _as_panes(html: dict[str, Markup]) -> dict[str, Pane]:
-    return {key: Pane(content) for key, content in html.items()}
-
-
-def _profiles(sample: Sample, axis: GenomeAxis, pooled: list[Profile]) -> Markup:
-    shown = picture(profile_figure(sample, axis, pooled[:MAX_PROFILES]), "Profiles of the clones")
-    if len(pooled) > MAX_PROFILES:
-        shown += note(f"The {MAX_PROFILES} largest clones. karyoflow plot --clone draws any other.")
-    return shown
-
-
-def _denoising(sample: Sample, grid: Windows, measured: np.ndarray) -> Markup:
-    if not sample.ran("denoise"):
-        return note(sample.uns["denoise"]["skipped"])
-    figure = raw_beside_denoised(sample, _most_varied(sample, grid, measured))
-    return methods.heldout_table(sample) + picture(figure, "Raw counts beside denoised ones")
-
-
-def _most_varied(sample: Sample, grid: Windows, measured: np.ndarray) -> Region:
-    """The stretch with the most structure, from the good cells' copy numbers on `grid`.
-
-    Structure is the covariance of neighbouring windows, to which counting noise adds nothing.
-    """
-    relative = np.nan_to_num(measured / sample.ploidy[:, None], nan=1)[sample.fate == PASSED].clip(0, 2)
-    length = SHOWCASE_BINS * sample.bin_size
-
-    def structure(windows: np.ndarray) -> float:
-        centred = relative[:, windows] - relative[:, windows].mean(axis=1, keepdims=True)
-        return (centred[:, 1:] * centred[:, :-1]).sum() if len(windows) > 1 else -np.inf
-
-    tiles = grid.table.groupby(["chr", grid.table["start"] // length], observed=True).indices
-    chromosome, tile = max(tiles, key=lambda key: structure(tiles[key]))
-    whole = whole_chromosome(sample, chromosome)
-    start = max(min(tile * length, whole.end - length) + 1, whole.start)
-    return Region(chromosome, start, min(start + length - 1, whole.end))
+def _alleles(sample: Sample) -> Pane:
+    if not sample.has_alleles:
+        return Absent(why_no_alleles(sample))
+    return snp_line(sample)

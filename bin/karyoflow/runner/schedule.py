@@ -44,9 +44,9 @@ def run(input: Path, outdir: Path, options: Options) -> Outcome:
         return Scheduler(plan, ledger, options).run()
 
 
-def perform(step: str, *arguments: Any) -> Any:
+def perform(step: str, *arguments: Any, **keywords: Any) -> Any:
     """Call a step by name. Its libraries load now, so a step that is reused costs nothing."""
-    return pkgutil.resolve_name(f"karyoflow.stages.{step}:{step}")(*arguments)
+    return pkgutil.resolve_name(f"karyoflow.stages.{step}:{step}")(*arguments, **keywords)
 
 
 class Scheduler:
@@ -138,7 +138,7 @@ class Scheduler:
         results, failures = list(self.outcome.results.values()), self.outcome.failures
 
         def write(folder: Path) -> None:
-            perform("report", results, folder, self.options, failures)
+            perform("report", results, folder, self.options, failures, published=True)
 
         self.announced(
             "report", [results, failures, self.options.read_by("report")], write, self.ledger.outdir

@@ -3,7 +3,8 @@
 BINS = "bins.npz"
 REPORT = "multiqc_report.html"
 SECTIONS = "multiqc_sections"  # This folder holds the report's sections, for a facility's own report.
-SECTION_FILES = ("karyoflow_*_mqc.json", "karyoflow_mqc_versions.yaml", "multiqc_config.yaml")
+LINKS = "karyoflow_links.css"  # It turns on the sections' links to the explorers.
+SECTION_FILES = ("karyoflow_*_mqc.json", "karyoflow_mqc_versions.yaml", "multiqc_config.yaml", LINKS)
 FIRST_SECTION = "karyoflow_samples_mqc.json"  # Every report has this section.
 PIPELINE_INFO = "pipeline_info"
 SUPERSEDED = "superseded"  # This folder holds an earlier run's outputs until new ones replace them.
@@ -12,6 +13,7 @@ WORK = ".karyoflow"
 # A sample S has a folder S, with the files S.KIND. It always has the first two.
 RESULT, CELLS = "h5ad", "cells.tsv"
 ALLELE_FILES = ("medicc2_alleles.tsv", "haplotypes.csv.gz")  # It has these only with allele calls.
+EXPLORER = "explorer.html"
 SAMPLE_FILES = (
     *(RESULT, CELLS, "clones.tsv", "segments.tsv", "events.tsv", "genes.tsv"),
     *("clones.seg", "cells.seg", "events.bed", "tree.newick", "medicc2.tsv", "hmmcopy.csv.gz"),

@@ -22,7 +22,7 @@ process REPORT {
     cat <<'END_FAILURES' > failures.json
     ${groovy.json.JsonOutput.toJson(failures)}
     END_FAILURES
-    karyoflow_task.py report ${results ? 'results/*' : ''} --failures failures.json --out report \\
+    karyoflow_task.py report ${results ? 'results/*' : ''} --failures failures.json --out report --published \\
         --threads ${task.cpus} ${settings.arguments} ${args}
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """
