@@ -16,7 +16,7 @@ from karyoflow import runner
 from karyoflow.errors import InputError, KaryoflowError
 from karyoflow.options import Options
 from karyoflow.plots.axis import GenomeAxis
-from karyoflow.plots.choose import figure_for
+from karyoflow.plots.choose import Request, figure_for
 from karyoflow.readout import tables
 from karyoflow.readout.regions import parse_region
 from karyoflow.readout.sample import Sample
@@ -82,11 +82,16 @@ def plot(
     gene: str | None = None,
     clone: str | Sequence[str] = (),
     cell: str | Sequence[str] = (),
+    alleles: bool = False,
+    annotate: str | Sequence[str] = (),
+    title: str | None = None,
 ) -> Figure:
     """A close-up of a `region` or `gene`, the profiles of clones and cells, or the heatmap of all cells."""
-    clones, cells = ([names] if isinstance(names, str) else names for names in (clone, cell))
+    clones, cells, columns = (
+        [names] if isinstance(names, str) else names for names in (clone, cell, annotate)
+    )
     with _opened(result) as sample:
-        return figure_for(sample, region, gene, clones, cells)
+        return figure_for(sample, Request(region, gene, clones, cells, alleles, columns, title))
 
 
 def segment_table(result: Result) -> pd.DataFrame:

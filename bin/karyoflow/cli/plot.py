@@ -1,6 +1,7 @@
 """`karyoflow plot`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,18 +15,15 @@ SUFFIXES = (".png", ".pdf", ".svg")
 @click.option("-o", "--out", type=OUT, required=True, help=f"The picture: {', '.join(SUFFIXES)}.")
 @click.option("--region", help="Such as chr8, 8q24, chr8:127,000,000-129,000,000 or chr8:127M-129M.")
 @click.option("--gene", help="A gene and its surroundings.")
-@click.option("--clone", "clones", multiple=True, help="Show this clone's profile. May be repeated.")
-@click.option("--cell", "cells", multiple=True, help="Show this cell's profile. May be repeated.")
+@click.option("--clone", multiple=True, help="Show this clone's profile. May be repeated.")
+@click.option("--cell", multiple=True, help="Show this cell's profile. May be repeated.")
+@click.option("--alleles", is_flag=True, help="Colour the cells by their haplotypes. Needs a run with SNPs.")
+@click.option(
+    "--annotate", multiple=True, metavar="COLUMN", help="Of the sheet or cells.tsv. May be repeated."
+)
+@click.option("--title", help="Default: the sample's name. '' gives none.")
 @click.option("--dpi", type=click.IntRange(30, 1200), default=150, show_default=True, help="Of a PNG.")
-def plot(
-    result: Path,
-    out: Path,
-    region: str | None,
-    gene: str | None,
-    clones: tuple[str, ...],
-    cells: tuple[str, ...],
-    dpi: int,
-) -> None:
+def plot(result: Path, out: Path, dpi: int, **request: Any) -> None:
     """Draw a region, gene, clone or cell of a RESULT (SAMPLE.h5ad).
 
     With none of them, draw the heatmap of all cells.
@@ -35,6 +33,6 @@ def plot(
     from karyoflow import api
     from karyoflow.store.atomic import atomic
 
-    figure = api.plot(result, region=region, gene=gene, clone=clones, cell=cells)
+    figure = api.plot(result, **request)
     with atomic(out) as draft:
         figure.savefig(draft, dpi=dpi)

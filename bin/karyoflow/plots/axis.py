@@ -14,6 +14,7 @@ from karyoflow.readout.regions import Region, whole_chromosome
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
 
+VISIBLE = 1 / 500  # A smaller share of the axis is hard to see.
 LABEL_WIDTH = 0.0092  # One character of a chromosome's name takes this share of the axis.
 
 
@@ -51,10 +52,24 @@ class GenomeAxis:
         offset = table["chr"].map(self.offsets).to_numpy(float)
         return offset + table["start"].to_numpy() - 1, offset + table["end"].to_numpy()
 
+    def runs(self, values: np.ndarray) -> np.ndarray:
+        """The value, left and right edge of each run of one value, (3, runs), from the span's (bins,).
+
+        Runs break at visible gaps, and negative ones are left out.
+        """
+        values, (left, right) = values[self.bins.usable], self.edges(self.bins.table)
+        opens = (np.diff(values, prepend=-2) != 0) | (left - np.roll(right, 1) > VISIBLE * self.length)
+        runs = np.array([values[opens], left[opens], right[np.roll(opens, -1)]])
+        return runs[:, runs[0] >= 0]
+
+    def centres(self, pixels: int) -> np.ndarray:
+        """The position under each pixel."""
+        return self.limits[0] + (np.arange(pixels) + 0.5) * self.length / pixels
+
     def columns(self, grid: Windows, pixels: int) -> np.ndarray:
         """The window under each pixel; -1 in a gap."""
         left, right = self.edges(grid.table)
-        centres = self.limits[0] + (np.arange(pixels) + 0.5) * self.length / pixels
+        centres = self.centres(pixels)
         window = left.searchsorted(centres, "right") - 1
         return np.where(centres < np.append(right, np.inf)[window], window, -1)
 

@@ -1,35 +1,73 @@
 """The figure that answers a request for a region, gene, clone or cell."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from karyoflow.errors import InputError
 from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.closeup import closeup
-from karyoflow.plots.heatmap import COLUMNS, genome_heatmap, measuring_grid
+from karyoflow.plots.heatmap import COLUMNS, allele_heatmap, genome_heatmap, measuring_grid
 from karyoflow.plots.profiles import profile_figure
-from karyoflow.plots.style import Canvas
+from karyoflow.plots.style import Canvas, add_title, styled
 from karyoflow.readout.evidence import read_cell, read_counts, read_states
 from karyoflow.readout.regions import find_gene, parse_region, suggest
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.tree import clone_tree
 
 
-def figure_for(
-    sample: Sample, region: str | None, gene: str | None, clones: Sequence[str], cells: Sequence[str]
-) -> Canvas:
+@dataclass(frozen=True)
+class Request:
+    """The options of `karyoflow plot`."""
+
+    region: str | None = None
+    gene: str | None = None
+    clones: Sequence[str] = ()
+    cells: Sequence[str] = ()
+    alleles: bool = False
+    annotate: Sequence[str] = ()
+    title: str | None = None  # None stands for the sample's name
+
+
+@styled
+def figure_for(sample: Sample, request: Request) -> Canvas:
     """A close-up if a place is named, else the profiles of the clones and cells named, else the heatmap."""
-    _check_names(sample, clones, cells)
-    focus = find_gene(sample, gene) if gene else None
-    place = parse_region(sample, region) if region else focus.flanked(sample) if focus else None
+    _check_names(sample, request.clones, request.cells)
+    if request.alleles:
+        sample.require_alleles()
+    is_detail = request.region or request.gene or request.clones or request.cells
+    if is_detail and request.annotate:
+        raise InputError(
+            "--annotate is for the heatmap of all cells. Give no region, gene, clone or cell with it."
+        )
+    figure = _detail(sample, request) if is_detail else _heatmap(sample, request)
+    if title := sample.name if request.title is None else request.title:
+        add_title(figure, title)
+    return figure
+
+
+def _detail(sample: Sample, request: Request) -> Canvas:
+    clones, cells = request.clones, request.cells
+    focus = find_gene(sample, request.gene) if request.gene else None
+    place = (
+        parse_region(sample, request.region) if request.region else focus.flanked(sample) if focus else None
+    )
     if place:
-        return closeup(sample, place, clones if clones or cells else sample.clones, cells, focus)
+        if sample.has_calls and not (clones or cells):
+            clones = clone_tree(sample).leaves()  # Sisters are then neighbours.
+        return closeup(sample, place, clones, cells, focus, alleles=request.alleles)
     axis = GenomeAxis(sample)
-    if clones or cells:
-        pooled = read_counts(sample, axis.grid(1))[1] if clones else {}
-        profiles = [read_cell(sample, cell, axis.span) for cell in cells]
-        return profile_figure(sample, axis, profiles + [pooled[clone] for clone in clones])
+    pooled = read_counts(sample, axis.grid(1))[1] if clones else {}
+    profiles = [read_cell(sample, cell, axis.span) for cell in cells]
+    return profile_figure(sample, axis, profiles + [pooled[clone] for clone in clones])
+
+
+def _heatmap(sample: Sample, request: Request) -> Canvas:
+    axis = GenomeAxis(sample)
+    if request.alleles:
+        return allele_heatmap(sample, axis, request.annotate)
     grid = axis.grid(COLUMNS) if sample.has_calls else measuring_grid(sample, axis)
     copies = read_states(sample, grid) if sample.has_calls else read_counts(sample, grid)[0]
-    return genome_heatmap(sample, axis, grid, copies)
+    return genome_heatmap(sample, axis, grid, copies, request.annotate)
 
 
 def _check_names(sample: Sample, clones: Sequence[str], cells: Sequence[str]) -> None:

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from karyoflow.plots.axis import GenomeAxis
-from karyoflow.plots.heatmap import COLUMNS, draw_colour_key
-from karyoflow.plots.profiles import draw_profiles
+from karyoflow.plots.colouring import allele_colours, draw_key
+from karyoflow.plots.heatmap import COLUMNS
+from karyoflow.plots.profiles import draw_profiles, row_scale
 from karyoflow.plots.rows import Rows, cell_groups
-from karyoflow.plots.style import DPI, FAINT, INK, MUTED, WIDTH, Canvas, styled
-from karyoflow.readout.evidence import read_cell, read_counts
+from karyoflow.plots.style import DPI, FAINT, INK, MUTED, WIDTH, Canvas, copy_colours, styled
+from karyoflow.readout.evidence import read_balance, read_cell, read_counts
 from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import PASSED, Sample
 
@@ -38,8 +39,12 @@ def closeup(
     cells: Sequence[str] = (),
     focus: Region | None = None,
     width: float = WIDTH,
+    alleles: bool = False,
 ) -> Canvas:
-    """Profiles of `cells` and `clones` above a heatmap of the cells that passed QC. `focus` is shaded."""
+    """Profiles of `cells` and `clones` above a heatmap of the cells that passed QC. `focus` is shaded.
+
+    The heatmap has the raw counts or, with `alleles`, the allele calls.
+    """
     axis = GenomeAxis(sample, region)
     grid = axis.grid(COLUMNS * width / WIDTH / 2)
     measured, pooled = read_counts(sample, grid)
@@ -49,26 +54,31 @@ def closeup(
     groups = [group for group in groups if group.name in (*sample.clones, PASSED)] or groups
 
     lanes = max((gene.lane + 1 for gene in genes), default=0)
-    heights = [0.22 * lanes + 0.01, *[0.85] * len(profiles), max(1.6, 0.16 * len(groups))]
+    heights = [0.22 * lanes + 0.01, *[0.85 * row_scale(sample)] * len(profiles), max(1.6, 0.16 * len(groups))]
     gap, below = 0.26, 0.8
     height = sum(heights) + gap * (len(heights) - 1) + below + 0.05
     figure = Canvas((width, height), dpi=DPI)
     margins = {"left": LEFT / width, "right": 1 - RIGHT / width, "bottom": below / height}
     spacing = {"top": 1 - 0.05 / height, "hspace": gap / np.mean(heights), "height_ratios": heights}
-    gene_ax, *profile_axes, heatmap = figure.subplots(len(heights), gridspec_kw=margins | spacing)
+    layout = figure.add_gridspec(len(heights), 1, **margins | spacing)
+    gene_place, *places, heatmap_place = (layout[row] for row in range(len(heights)))
 
-    _draw_genes(gene_ax, axis, genes, lanes, region.overlaps(sample.genes).sum() - len(genes))
-    draw_profiles(profile_axes, sample, axis, profiles)
-    for ax in profile_axes:
-        axis.decorate(ax, FAINT, labels=False)
+    omitted = region.overlaps(sample.genes).sum() - len(genes)
+    _draw_genes(figure.add_subplot(gene_place), axis, genes, lanes, omitted)
+    for axes in draw_profiles(places, sample, axis, profiles):
+        for ax in axes:
+            axis.decorate(ax, FAINT, labels=False)
         if focus:
-            ax.axvspan(focus.start - 1, focus.end, color=HIGHLIGHT, zorder=0)
-    rows = Rows(groups, measured, round(heights[-1] * DPI))
-    rows.paint(heatmap, measured, axis, grid, round((width - LEFT - RIGHT) * DPI))
+            axes[0].axvspan(focus.start - 1, focus.end, color=HIGHLIGHT, zorder=0)
+
+    values = read_balance(sample, grid) if alleles else measured
+    heatmap, rows = figure.add_subplot(heatmap_place), Rows(groups, values, round(heights[-1] * DPI))
+    pixels = rows.pixels(values, axis, grid, round((width - LEFT - RIGHT) * DPI))
+    rows.paint(heatmap, allele_colours(pixels) if alleles else copy_colours(pixels), axis)
     rows.name_bands(heatmap)
     axis.decorate(heatmap, INK)
-    heatmap.set_title("Raw counts of single cells", fontsize=9, pad=3)
-    draw_colour_key(figure.add_axes((LEFT / width, 0.1 / height, 2.9 / width, 0.15 / height)))
+    heatmap.set_title(f"{'Allele calls' if alleles else 'Raw counts'} of single cells", fontsize=9, pad=3)
+    draw_key(figure, LEFT, 0.1, alleles)
     return figure
 
 

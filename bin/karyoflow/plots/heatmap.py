@@ -1,39 +1,38 @@
 """Cells x genome heatmaps."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgba_array
+from matplotlib.colors import to_rgba_array
 
+from karyoflow.plots.annotations import Annotation, draw_legends, legend_inches
 from karyoflow.plots.axis import LABEL_WIDTH, GenomeAxis
+from karyoflow.plots.colouring import allele_colours, draw_copy_key, draw_key, widened
 from karyoflow.plots.rows import Rows, cell_groups
 from karyoflow.plots.style import (
-    COPY_KEY,
     DPI,
     INK,
     MUTED,
     STATE_COLOURS,
     WIDTH,
     Canvas,
-    add_legend,
     canvas,
     clone_colours,
     copy_colours,
     styled,
 )
 from karyoflow.plots.tree import draw_tree
-from karyoflow.readout.evidence import read_counts, read_denoised
+from karyoflow.readout.evidence import is_amplified, read_balance, read_counts, read_denoised
 from karyoflow.readout.focal import band_label, gene_label, strongest_focal
 from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import Sample
-from karyoflow.readout.tree import clone_tree
 from karyoflow.readout.windows import Windows
 
 COLUMNS = 1200  # A heatmap is this many pixels wide.
 WINDOW_FRAGMENTS = 150  # Counting noise is then 8%, which keeps neighbouring copy numbers apart.
-MAX_LIBRARY_KEYS = 8  # More do not fit in the legend.
+RIGHT, STRIP_INCHES = 9.9, 0.17  # The heatmap ends here, and each annotation takes this much.
 
 
 def measuring_grid(sample: Sample, axis: GenomeAxis) -> Windows:
@@ -42,48 +41,74 @@ def measuring_grid(sample: Sample, axis: GenomeAxis) -> Windows:
     return axis.grid(np.clip(sample.typical("fragments") * share / WINDOW_FRAGMENTS, COLUMNS / 10, COLUMNS))
 
 
+def allele_heatmap(sample: Sample, axis: GenomeAxis, annotate: Sequence[str] = ()) -> Canvas:
+    """Which haplotype each cell has more of, or alone."""
+    sample.require_alleles()
+    grid = axis.grid(COLUMNS)
+    return genome_heatmap(sample, axis, grid, read_balance(sample, grid), annotate, alleles=True)
+
+
 @styled
-def genome_heatmap(sample: Sample, axis: GenomeAxis, grid: Windows, copies: np.ndarray) -> Canvas:
-    """Integer calls or measured copy number, (cells, windows), beside the tree and each cell's quality."""
-    called = copies.dtype.kind == "i"
-    groups = [group for group in cell_groups(sample) if not called or (copies[group.cells] >= 0).any()]
+def genome_heatmap(
+    sample: Sample,
+    axis: GenomeAxis,
+    grid: Windows,
+    values: np.ndarray,
+    annotate: Sequence[str] = (),
+    alleles: bool = False,
+) -> Canvas:
+    """Integer calls or measured copy number, (cells, windows), beside the tree and each cell's quality.
+
+    `annotate` names columns of the cell table, and the first sorts each band.
+    """
+    called = values.dtype.kind == "i"
+    libraries = ["library"] if sample.obs["library"].nunique() > 1 else []
+    strips = [Annotation.of(sample, column) for column in dict.fromkeys([*annotate, *libraries])]
+    groups = [
+        group
+        for group in cell_groups(sample)
+        if not called or group.name in sample.clones or (values[group.cells] >= 0).any()
+    ]
     height = max(np.clip(len(sample.obs) * 0.06, 2.2, 5.2), 0.25 * len(groups))
-    rows = Rows(groups, copies, round(height * DPI))
-    figure = Canvas((WIDTH, height + 1.35), dpi=DPI)
+    rows = Rows(groups, values, round(height * DPI), strips[0].rank if annotate else None)
+    left, legends = 2.35 if called else 1.55, legend_inches(strips)
+    above = max([0.45, *(0.15 + 0.06 * len(strip.name) for strip in strips)])
+    size = np.array([WIDTH + STRIP_INCHES * max(len(strips) - 1, 0), legends + 0.9 + height + above])
+    figure = Canvas(tuple(size), dpi=DPI)
 
     def column(left: float, width: float) -> Axes:
-        ax = figure.add_axes((left / WIDTH, 0.9 / (height + 1.35), width / WIDTH, height / (height + 1.35)))
+        ax = figure.add_axes(tuple(np.array([left, legends + 0.9, width, height]) / np.tile(size, 2)))
         ax.set(xticks=[], yticks=[], ylim=(len(rows.cells), 0))
         ax.spines[:].set_visible(False)
         return ax
 
-    left = 2.0 if called else 1.55
     if called:
-        draw_tree(column(0.08, left - 1.0), clone_tree(sample), rows)
+        draw_tree(column(0.08, left - 0.95), sample, rows)
     _draw_groups(column(left - 0.15, 0.11), sample, rows)
-    heatmap = column(left, 9.9 - left)
-    rows.paint(heatmap, copies, axis, grid, COLUMNS)
+    heatmap, pixels = column(left, RIGHT - left), rows.pixels(values, axis, grid, COLUMNS)
+    if called and not alleles:
+        pixels = _with_wider_marks(pixels, sample, axis, rows)
+        _mark_focal_events(heatmap, sample, axis)
+        caveat = "Narrow amplifications and homozygous deletions are drawn wider."
+        figure.text(RIGHT / size[0], (legends + 0.21) / size[1], caveat, ha="right", size=7, color=MUTED)
+    rows.paint(heatmap, allele_colours(pixels) if alleles else copy_colours(pixels), axis)
     axis.decorate(heatmap, INK)
     heatmap.set_xlabel(heatmap.get_xlabel() or "Chromosome")
-    if called:
-        _mark_focal_events(heatmap, sample, axis)
-    _draw_metric(column(9.97, 0.36), sample, rows, "fragments", "Depth")
-    _draw_metric(column(10.4, 0.36), sample, rows, "mapd", "MAPD")
-    if sample.obs["library"].nunique() > 1:
-        _draw_libraries(figure, column(10.82, 0.11), sample, rows)
-    draw_colour_key(figure.add_axes((left / WIDTH, 0.17 / (height + 1.35), 0.27, 0.17 / (height + 1.35))))
+    _draw_metric(column(RIGHT + 0.07, 0.36), sample, rows, "fragments", "Depth")
+    _draw_metric(column(RIGHT + 0.5, 0.36), sample, rows, "mapd", "MAPD")
+    for place, strip in enumerate(strips):
+        ax = column(RIGHT + 0.92 + place * STRIP_INCHES, 0.11)
+        rows.show(ax, strip.colours[rows.cells, None])
+        ax.set_title(strip.name, fontsize=7, pad=3, rotation=90, loc="center")
+    draw_key(figure, left, legends + 0.17, alleles)
+    draw_legends(figure, strips, left)
     return figure
 
 
-def draw_colour_key(ax: Axes) -> None:
-    colours = copy_colours(np.array(list(COPY_KEY)))
-    ax.imshow(colours[None], aspect="auto", interpolation="none")
-    for place, (state, colour) in enumerate(zip(COPY_KEY, colours, strict=True)):
-        label, ink = f"{state}{'+' * (state == max(COPY_KEY))}", INK if colour.mean() > 140 else "white"
-        ax.text(place, 0.05, label, ha="center", va="center", fontsize=7, color=ink)
-    ax.set(xticks=[], yticks=[])
-    ax.set_ylabel("Copies", rotation=0, ha="right", va="center", fontsize=8)
-    ax.spines[:].set_visible(False)
+def _with_wider_marks(pixels: np.ndarray, sample: Sample, axis: GenomeAxis, rows: Rows) -> np.ndarray:
+    """Calls in which every amplification and homozygous deletion is wide enough to see."""
+    contig = np.searchsorted(list(axis.offsets.values()), axis.centres(COLUMNS))
+    return widened(pixels, (pixels == 0) | is_amplified(pixels, sample.ploidy[rows.cells]), contig)
 
 
 def _mark_focal_events(ax: Axes, sample: Sample, axis: GenomeAxis) -> None:
@@ -118,17 +143,6 @@ def _draw_metric(ax: Axes, sample: Sample, rows: Rows, column: str, name: str) -
     ax.set_title(name, fontsize=7, pad=3)
 
 
-def _draw_libraries(figure: Canvas, ax: Axes, sample: Sample, rows: Rows) -> None:
-    names, library = np.unique(sample.obs["library"].to_numpy(str), return_inverse=True)
-    palette = colormaps["Set2" if len(names) <= MAX_LIBRARY_KEYS else "tab20b"]
-    colours = palette(np.arange(len(names)) % palette.N)
-    rows.show(ax, colours[library[rows.cells], None])
-    ax.set_title("Library", fontsize=7, pad=3, rotation=90, loc="center")
-    if len(names) <= MAX_LIBRARY_KEYS:
-        keys = {str(name): to_hex(colour) for name, colour in zip(names, colours, strict=True)}
-        add_legend(figure, keys, loc="lower right", ncols=4, fontsize=7)
-
-
 @styled
 def raw_beside_denoised(sample: Sample, region: Region) -> Canvas:
     """The same cells in the same order, bin by bin."""
@@ -145,9 +159,9 @@ def raw_beside_denoised(sample: Sample, region: Region) -> Canvas:
         ("D", "Denoised", denoised),
     ]
     for key, title, copies in panels:
-        rows.paint(axes[key], copies, axis, grid, COLUMNS * 5 // 8)
+        rows.paint(axes[key], copy_colours(rows.pixels(copies, axis, grid, COLUMNS * 5 // 8)), axis)
         axis.decorate(axes[key], INK)
         axes[key].set_title(title)
     rows.name_bands(axes["R"])
-    draw_colour_key(axes["K"])
+    draw_copy_key(axes["K"])
     return figure

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from karyoflow.plots.axis import GenomeAxis
-from karyoflow.plots.style import FATE_COLOURS, INK, MUTED, clone_colours, copy_colours
+from karyoflow.plots.style import FATE_COLOURS, INK, MUTED, clone_colours
 from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
 from karyoflow.readout.tree import clone_tree
 from karyoflow.readout.windows import Windows
@@ -45,10 +45,13 @@ def cell_groups(sample: Sample) -> list[Group]:
 class Rows:
     """Groups of cells as bands, in which similar cells are neighbours.
 
-    A band with more cells than pixels shows evenly spaced ones, and a band too thin to see is stretched.
+    With a `rank` for every cell, a band is sorted by that first. A band with more cells than pixels shows
+    evenly spaced ones, and a band too thin to see is stretched.
     """
 
-    def __init__(self, groups: list[Group], values: np.ndarray, pixels: int) -> None:
+    def __init__(
+        self, groups: list[Group], values: np.ndarray, pixels: int, rank: np.ndarray | None = None
+    ) -> None:
         self.groups = groups
         sizes = np.array([len(group.cells) for group in groups])
         floor = min(MIN_BAND_PIXELS, pixels / len(groups))
@@ -57,12 +60,20 @@ class Rows:
         self.borders = np.append(0, heights.cumsum()).round().astype(int)
         self.centres = (self.borders[1:] + self.borders[:-1]) / 2
         bands = zip(groups, np.diff(self.borders), strict=True)
-        self.cells = np.concatenate([_band(group, values, height) for group, height in bands])
+        cells = [_band(group, values, height) for group, height in bands]
+        if rank is not None:
+            cells = [band[rank[band].argsort(kind="stable")] for band in cells]
+        self.cells = np.concatenate(cells)
 
-    def paint(self, ax: Axes, values: np.ndarray, axis: GenomeAxis, grid: Windows, pixels: int) -> None:
-        """Draw copy numbers, (cells, windows), `pixels` wide."""
-        shown = np.column_stack([values[self.cells], np.full(len(self.cells), -1)])
-        self.show(ax, copy_colours(shown)[:, axis.columns(grid, pixels)], axis.limits)
+    def pixels(self, values: np.ndarray, axis: GenomeAxis, grid: Windows, width: int) -> np.ndarray:
+        """(cells, windows) to (rows, `width`), with -1 in the gaps between windows."""
+        return np.column_stack([values[self.cells], np.full(len(self.cells), -1)])[
+            :, axis.columns(grid, width)
+        ]
+
+    def paint(self, ax: Axes, colours: np.ndarray, axis: GenomeAxis) -> None:
+        """Draw the colours of `pixels`, and rule off the bands."""
+        self.show(ax, colours, axis.limits)
         ax.hlines(self.borders[1:-1], *axis.limits, color=INK, linewidth=0.5)
         ax.spines[:].set_visible(True)
 

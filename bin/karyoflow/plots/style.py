@@ -37,6 +37,7 @@ FATE_COLOURS = {PASSED: "#4c9a7a", REPLICATING: "#e6a100", DOUBLET: "#8e6bbf", F
 INK, MUTED, FAINT = "#222222", "#8a8f98", "#e6e8eb"
 WIDTH = 11.0  # Figures are this many inches wide.
 DPI = 150
+TITLE_INCHES = 0.3
 SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -105,6 +106,22 @@ STATE_COLOURS = tuple(to_hex(colour / 255) for colour in copy_colours(np.arange(
 def add_legend(figure: Figure | SubFigure, colours: Mapping[str, str], **placement: Any) -> None:
     dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
     figure.legend(dots, list(colours), handletextpad=0.1, columnspacing=1.0, **placement)
+
+
+def add_title(figure: Figure, title: str) -> None:
+    """Put a title in a new margin above a finished figure."""
+    width, height = figure.get_size_inches()
+    taller = height + TITLE_INCHES
+    for ax in figure.axes:
+        left, bottom, across, up = ax.get_position(original=True).bounds
+        ax.set_position((left, bottom * height / taller, across, up * height / taller))
+    figure.set_size_inches(width, taller)
+    figure.suptitle(title, x=0.08 / width, y=1 - 0.08 / taller, ha="left", size=11, weight="bold")
+
+
+def dot_size(dots: int) -> float:
+    """In points: the more dots, the smaller."""
+    return float(np.clip(60 / np.sqrt(dots + 1), 2, 3.5))
 
 
 def short_number(value: float, _position: object = None) -> str:

@@ -1,9 +1,12 @@
 """The raw counts behind the calls, on the scale of copy number."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from karyoflow.model.thresholds import AMPLIFIED
+from karyoflow.readout.alleles import READ_LAYERS, balance, pooled_allele_reads
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows, ratio
 from karyoflow.store.chunks import cell_blocks
@@ -18,6 +21,16 @@ class Profile:
     counts: np.ndarray  # (bins,) fragments
     per_copy: np.ndarray  # (bins,) fragments that one copy should yield
     state: np.ndarray  # (bins,) the calls; -1 where there is none
+    cell: str = ""  # empty for a clone
+
+
+@dataclass(frozen=True)
+class AlleleProfile:
+    """The haplotypes of a `Profile`."""
+
+    reads: np.ndarray  # (2, bins) of A and B
+    state: np.ndarray  # (bins,)
+    haplotype_a: np.ndarray  # (bins,) the calls; -1 where there is none
 
 
 def read_counts(sample: Sample, grid: Windows) -> tuple[np.ndarray, dict[str, Profile]]:
@@ -46,9 +59,31 @@ def read_counts(sample: Sample, grid: Windows) -> tuple[np.ndarray, dict[str, Pr
 
 
 def read_states(sample: Sample, grid: Windows) -> np.ndarray:
-    """Each cell's median call, (cells, windows)."""
-    state = sample.layers["state"]
-    return np.vstack([grid.median(state[rows, grid.span]) for rows in cell_blocks(len(sample.obs))])
+    """Each cell's call, (cells, windows): any amplification or deletion in a window, or else the median."""
+    is_present = grid.extreme(np.minimum, sample.var["normal_state"].to_numpy()[grid.span]) > 0
+
+    def calls(rows: slice) -> np.ndarray:
+        state = sample.layers["state"][rows, grid.span]
+        lowest, highest = grid.extreme(np.minimum, state), grid.extreme(np.maximum, state)
+        striking = [is_amplified(highest, sample.ploidy[rows]), (lowest == 0) & is_present]
+        return np.select(striking, [highest, lowest], grid.median(state))
+
+    return np.vstack([calls(rows) for rows in cell_blocks(len(sample.obs))])
+
+
+def is_amplified(state: np.ndarray, ploidy: np.ndarray) -> np.ndarray:
+    """For calls, (cells, any), and the cells' ploidies."""
+    return state > AMPLIFIED * np.maximum(ploidy, 2)[:, None]
+
+
+def read_balance(sample: Sample, grid: Windows) -> np.ndarray:
+    """Each cell's `Balance` at the middle bin of each window, (cells, windows)."""
+    middle = grid.usable[grid.first + grid.size // 2]
+    state, haplotype_a = (
+        np.vstack([sample.layers[name][rows, grid.span][:, middle] for rows in cell_blocks(len(sample.obs))])
+        for name in ("state", "haplotype_a")
+    )
+    return balance(state, haplotype_a, sample.var["normal_state"].to_numpy()[grid.span][middle])
 
 
 def read_denoised(sample: Sample, grid: Windows) -> np.ndarray:
@@ -68,7 +103,23 @@ def read_cell(sample: Sample, name: str, span: slice) -> Profile:
         counts,
         sample.expectation.subset(bins=span).dense(slice(row, row + 1))[0],
         sample.layers["state"][row, span] if sample.has_calls else np.full(len(counts), -1),
+        name,
     )
+
+
+def read_alleles(sample: Sample, profiles: Sequence[Profile], span: slice) -> list[AlleleProfile]:
+    pooled = pooled_allele_reads(sample, span) if any(not profile.cell for profile in profiles) else {}
+
+    def of(profile: Profile) -> AlleleProfile:
+        if not profile.cell:
+            return AlleleProfile(
+                pooled[profile.clone], profile.state, sample.clone_haplotype_a(profile.clone)[span]
+            )
+        row = sample.obs.index.get_loc(profile.cell)
+        reads = np.stack([sample.layers[name][row, span] for name in READ_LAYERS])
+        return AlleleProfile(reads, profile.state, sample.layers["haplotype_a"][row, span])
+
+    return list(map(of, profiles))
 
 
 def count_of(number: int, noun: str) -> str:

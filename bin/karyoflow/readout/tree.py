@@ -1,5 +1,6 @@
 """The clone tree as nested nodes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from karyoflow.readout.sample import Sample
@@ -25,3 +26,16 @@ def clone_tree(sample: Sample) -> Clade:
     for node in nodes.values():
         node.children.sort(key=lambda child: (len(child.leaves()), child.events))
     return nodes[table["node"].iloc[0]]
+
+
+def nearest_without(sample: Sample, clone: str, carriers: Collection[str]) -> str:
+    """The closest relative of `clone` that is none of `carriers`, or an empty name.
+
+    It is in the smallest clade around `clone` that has one. Of several there, it is the largest.
+    """
+    clade, nearest = clone_tree(sample), ""
+    while clade.children:
+        others = set(clade.leaves()) - {clone, *carriers}
+        nearest = min(others, key=sample.clones.index, default=nearest)
+        clade = next(child for child in clade.children if clone in child.leaves())
+    return nearest

@@ -38,6 +38,10 @@ class Windows:
         """(..., bins) to (..., windows)."""
         return self.sum(values) / self.size
 
+    def extreme(self, which: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """`np.minimum` or `np.maximum`, (..., bins) to (..., windows)."""
+        return which.reduceat(values.take(self.usable, axis=-1), self.first, axis=-1)
+
     def median(self, state: np.ndarray) -> np.ndarray:
         """The lower median, (cells, bins) to (cells, windows). Only windows with a breakpoint are sorted."""
         state = state.take(self.usable, axis=1)
