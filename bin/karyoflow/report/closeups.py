@@ -8,6 +8,7 @@ from karyoflow.readout.focal import Focal, event_name, gene_label, strongest_foc
 from karyoflow.readout.names import kind_name
 from karyoflow.readout.regions import Region, format_length
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.tree import nearest_without
 from karyoflow.report.events import carriers
 from karyoflow.report.html import join, note, picture
 from karyoflow.report.links import link
@@ -24,17 +25,15 @@ def closeups(sample: Sample) -> Markup:
 
 
 def _closeup(sample: Sample, focal: Focal) -> Markup:
-    """A carrier above the largest clone without the event, or a cell above its own clone."""
+    """A carrier above its closest relative without the event, or a cell above its own clone."""
     event, place = focal.event, focal.place
     if event["cell"]:
         cells, where = [event["cell"]], "cell " + link(event["cell"], cell=event["cell"])
         clones = [clone for clone in sample.clone[sample.obs.index == event["cell"]] if clone]
     else:
         cells, where = [], escape(f"{carriers(sample, event)} ({count_of(event['cells'], 'cell')})")
-        clones = [
-            focal.clone,
-            *(clone for clone in sample.clones if clone not in event["clones"].split(",")),
-        ][:2]
+        relative = nearest_without(sample, focal.clone, event["clones"].split(","))
+        clones = [clone for clone in (focal.clone, relative) if clone]
     figure = closeup(sample, place.flanked(sample), clones, cells, place, CLOSEUP_INCHES)
     title = f"{event_name(sample, event)}: {kind_name(event['kind'])}, copy number {focal.copies}"
     size = format_length(place.end - place.start + 1)

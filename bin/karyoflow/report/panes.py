@@ -1,7 +1,7 @@
 """Everything that one sample shows, by section."""
 
 from karyoflow.plots.axis import GenomeAxis
-from karyoflow.plots.heatmap import COLUMNS, genome_heatmap, measuring_grid
+from karyoflow.plots.heatmap import COLUMNS, allele_heatmap, genome_heatmap, measuring_grid
 from karyoflow.plots.quality import plate_figure, quality_figure, well_positions
 from karyoflow.readout.evidence import read_counts, read_states
 from karyoflow.readout.sample import PASSED, Sample
@@ -65,4 +65,4 @@ def _plates(sample: Sample) -> Pane:
 def _alleles(sample: Sample) -> Pane:
     if not sample.has_alleles:
         return Absent(why_no_alleles(sample))
-    return snp_line(sample)
+    return picture(allele_heatmap(sample, GenomeAxis(sample)), "Heatmap of alleles") + snp_line(sample)
