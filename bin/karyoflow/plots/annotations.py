@@ -94,7 +94,8 @@ def draw_legends(figure: Figure, annotations: Sequence[Annotation], left: float)
                 **placement,
             )
         else:
-            write(left, s="No key: there are no values, or more than colours.", size=7, color=MUTED)
+            reason = "Too many values for a key" if annotation.rank.any() else "No values"
+            write(left, s=reason, size=7, color=MUTED)
         top -= annotation.legend_inches
 
 
