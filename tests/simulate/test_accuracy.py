@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from karyoflow.simulate.accuracy import found_clones, state_figures, triplets_right
-from karyoflow.simulate.calibration import calibration_errors, verdicts
+from karyoflow.simulate.calibration import calibration_errors, event_verdicts, verdicts
 from karyoflow.simulate.truth import Truth
 
 BINS = 1000
@@ -51,3 +51,13 @@ def test_calls_are_judged_and_their_confidence_compared():
     assert calibration_errors(judged) == pytest.approx(
         {"event_calibration_error": 0.3, "clone_calibration_error": 0.25, "ploidy_calibration_error": 0.2}
     )
+
+
+def test_a_copy_neutral_event_is_judged_by_its_minor_copies():
+    state, haplotype_a = np.full((1, BINS), 2), np.ones((1, BINS), int)
+    haplotype_a[0, :100] = 2
+    truth = truth_of(state, [1])._replace(haplotype_a=haplotype_a)
+    events = pd.DataFrame({"chr": "chr1", "peak_start": [1, 4_000_001], "peak_end": [2_000_000, 6_000_000]})
+    events = events.assign(change=0, minor_copy_number=0, clones="A", cell="", confidence=1.0)
+    judged = event_verdicts(events, pd.DataFrame({"clone": "A"}, truth.cell), state, truth)
+    assert judged["right"].tolist() == [True, False]
