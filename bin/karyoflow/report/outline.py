@@ -53,8 +53,8 @@ SECTIONS = {
         "karyoflow_clones",
         "Copy number of every cell",
         "Cells are rows, grouped by clone; small groups are stretched and large ones sampled. White has no "
-        "call. The tree starts from the normal genome (○), its numbers count the events on a branch, and ◆ "
-        "marks a genome doubling. ▼ marks the strongest focal events, which can be narrower than a pixel.",
+        "call. The tree starts from the normal genome (○). A branch is as long as its number of events, "
+        "unless // shortens it, and ◆ marks a genome doubling. ▼ marks the strongest focal events.",
     ),
     "alleles": Heading(
         "karyoflow_clones",
