@@ -6,7 +6,7 @@ from pathlib import Path
 from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, stack
 from karyoflow.inputs.normals import open_normals
 from karyoflow.options import Options
-from karyoflow.progress import log
+from karyoflow.progress import kept_warnings, log
 from karyoflow.qc.assess import assess
 from karyoflow.qc.extent import extent_warnings
 from karyoflow.store.bins import read_bins
@@ -29,12 +29,13 @@ def assemble(
 ) -> None:
     """Write the first part of `sample`, from the `counts` of its batches or from its matrices."""
     files = local_files(sample, staged)
-    if bins is not None and sample["batches"]:
-        cells, genome = gather_reads(
-            sample, read_bins(bins), [Counts(path) for path in counts], files, options
-        )
-    else:
-        cells, genome = gather_matrices(sample, files, options)
+    with kept_warnings() as logged:
+        if bins is not None and sample["batches"]:
+            cells, genome = gather_reads(
+                sample, read_bins(bins), [Counts(path) for path in counts], files, options
+            )
+        else:
+            cells, genome = gather_matrices(sample, files, options)
     matrix = stack(cells.counts)
     totals = ("deduplicated_cells", "barcodes_seen", "reads_without_barcode", "reads_in_other_barcodes")
     kind = "reads" if sample["batches"] else "matrix"
@@ -46,6 +47,7 @@ def assemble(
     warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
     for warning in warnings:
         log.warning("%s: %s", sample["name"], warning)
+    warnings += dict.fromkeys([*sample.get("warnings", []), *logged])
 
     about: dict[str, object] = {"kind": kind, "genome": genome.assembly, "sex_contigs": genome.sex_contigs}
     about |= {"notes": cells.notes, "warnings": warnings, **{name: cells.totals[name] for name in totals}}

@@ -11,6 +11,7 @@ from karyoflow.inputs.sheets.rows import file_rows, folder_rows
 from karyoflow.inputs.sheets.samplesheet import locate
 from karyoflow.inputs.validation import Validation
 from karyoflow.options import Options
+from karyoflow.progress import kept_warnings
 from karyoflow.reads.bam.alignments import is_alignment
 from karyoflow.stages.digests import code_digest
 from karyoflow.steps import STEPS
@@ -36,19 +37,22 @@ def plan(
     is_local = origin is None
     place = locate(str(input.absolute()) if origin is None else origin)
     is_folder = listing is not None or (is_local and input.is_dir())
-    if is_folder:
-        files = listing.read_text(encoding="utf-8").splitlines() if listing else folder_files(input)
-        rows, problems = folder_rows(place, files)
-    else:
-        rows, problems = file_rows(input, place)
+    with kept_warnings() as of_input:
+        if is_folder:
+            files = listing.read_text(encoding="utf-8").splitlines() if listing else folder_files(input)
+            rows, problems = folder_rows(place, files)
+        else:
+            rows, problems = file_rows(input, place)
     if options.sample is not None:
         rows = renamed(rows, options.sample)
 
     planned = Plan(header=None, batches=[], samples=[], code={step: code_digest(step) for step in STEPS})
     for name, members in sorted(grouped(rows, lambda row: row.sample).items()):
-        sources = find_sources(members, options, per_cell=is_folder)
+        with kept_warnings() as of_sample:
+            sources = find_sources(members, options, per_cell=is_folder)
         problems += conflicts(members, sources)
         sample, batches = describe(name, sources, options)
+        sample["warnings"] = sorted(of_input + of_sample)
         planned["samples"].append(sample)
         planned["batches"] += batches
 

@@ -6,7 +6,7 @@ Files are named by their origin, an absolute path or a URL. Everything else refe
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 NO_TAG = "none"  # With this as the barcode tag, every file is one cell.
 
@@ -44,6 +44,7 @@ class PlannedSample(TypedDict):
     files: list[str]
     batches: list[str]
     sources: list[Source]
+    warnings: NotRequired[list[str]]  # from reading the sheet or folder
 
 
 class Plan(TypedDict):
