@@ -13,7 +13,7 @@ from karyoflow.report.events import carriers
 from karyoflow.report.html import join, note, picture
 from karyoflow.report.links import link
 
-MAX_CLOSEUPS = 4  # They fill one printed page.
+MAX_CLOSEUPS = 4  # The explorer shows any other.
 CLOSEUP_INCHES = 5.4  # Two stand side by side.
 
 

@@ -29,26 +29,31 @@ CONTROLS = Markup(
 
 def event_listing(sample: Sample) -> Markup:
     events = event_table(sample)
-    shared = events[events["cell"] == ""]
-    if shared.empty:
-        return note("No clone has an event.") + _elsewhere(sample, len(events))
-    extremity = shared["change"].abs().clip(lower=1).where(shared["copy_number"] > 0, DELETION_RANK)
-    shared = shared.loc[(extremity * shared["confidence"]).sort_values(ascending=False, kind="stable").index]
-    columns = [_columns(sample, event) for _, event in shared.iterrows()]
+    is_private = events["cell"] != ""
+    shared = [event for _, event in _strongest_first(events[~is_private]).iterrows()]
+    shown = _listing(sample, shared) + _legend(sample) if shared else note("No clone has an event.")
+    return shown + _elsewhere(sample, is_private.sum())
+
+
+def _strongest_first(events: pd.DataFrame) -> pd.DataFrame:
+    """Of equally strong events, the longest come first, and those that may be germline last."""
+    copies = events["change"].abs().clip(lower=1).where(events["copy_number"] > 0, DELETION_RANK)
+    strength, size = copies * events["confidence"].round(1), events["end"] - events["start"]
+    ranked = events.assign(strength=strength, size=size)
+    return ranked.sort_values(["strength", "in_all_cells", "size"], ascending=[False, True, False])
+
+
+def _listing(sample: Sample, events: list[pd.Series]) -> Markup:
+    columns = [_columns(sample, event) for event in events]
+    row = Markup('<tr data-event="{}">{}</tr>')
     rows = join(
-        Markup('<tr data-event="{}">{}</tr>').format(
-            json.dumps(_sought_by(sample, event)), cells(shown.values())
-        )
-        for (_, event), shown in zip(shared.iterrows(), columns, strict=True)
+        row.format(json.dumps(_sought_by(sample, event)), cells(shown.values()))
+        for event, shown in zip(events, columns, strict=True)
     )
     headings = [Markup("<button>{}</button>").format(heading) for heading in columns[0]]
-    listing = Markup('<div class="kf-listing" data-clones="{}">{}{}<button class="kf-more"></button></div>')
     table = framed(headings, Markup("<tbody>{}</tbody>").format(rows))
-    return (
-        listing.format(" ".join(sample.clones), CONTROLS, table)
-        + _legend(sample)
-        + _elsewhere(sample, len(events) - len(shared))
-    )
+    listing = Markup('<div class="kf-listing" data-clones="{}">{}{}<button class="kf-more"></button></div>')
+    return listing.format(" ".join(sample.clones), CONTROLS, table)
 
 
 def carriers(sample: Sample, event: pd.Series) -> str:
@@ -130,7 +135,7 @@ def _legend(sample: Sample) -> Markup:
 
 
 def _elsewhere(sample: Sample, private: int) -> Markup:
-    tables = [link(f"all events, with {private:,} of single cells", table="events")] if private else []
+    tables = [link(f"all events, with {private:,} private to one cell", table="events")] if private else []
     tables += [] if sample.genes.empty else [link("each gene's copies", table="genes")]
     tables += [link("all cells", table="cells")]
     return paragraph(Markup("In the explorer: {}.").format(join(tables, "; ")))
