@@ -99,6 +99,7 @@ def test_alleles_show_in_the_clones_the_events_and_the_methods(page):
     expect(section(page, "alleles", ODD)).to_contain_text(
         "cover 4,000 of them, of which 3,900 are heterozygous"
     )
+    expect(section(page, "alleles", ODD).get_by_role("img")).to_be_visible()
     expect(section(page, "methods", ODD)).to_contain_text("Switch errors were corrected")
     expect(section(page, "methods", "many")).to_contain_text("alleles are not resolved")
 
@@ -176,6 +177,8 @@ def test_paper_has_every_sample_row_heading_and_column(page):
         sheet.get_textpage().get_text_bounded() for sheet in pypdfium2.PdfDocument(page.pdf(format="A4"))
     ]
     words = " ".join(pages).split()
+    assert page.locator("details[open]").count() == 0  # The folds close again.
+    assert "--min-mapq" in words
     assert {f"E{number + 1}" for number in range(76)} <= set(words)
     assert words.count("Deleted") >= 2
     with_events = [text for text in pages if "100 kb +1" in text]
