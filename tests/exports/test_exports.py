@@ -149,10 +149,16 @@ def test_a_block_of_failed_cells_adds_no_rows(planted_result):
 def test_an_unfinished_result_replaces_all_of_an_earlier_one(planted_result, tmp_path):
     export(planted_result.parts, tmp_path, Options())
     export(planted_result.parts[:1], tmp_path, Options())
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["planted.cells.tsv", "planted.h5ad"]
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "planted.h5ad",
+        "planted.cells.tsv",
+        "planted.explorer.html",
+    }
 
 
-@pytest.mark.parametrize("kind", [kind for kind in SAMPLE_FILES if kind not in ("h5ad", "tree.newick")])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in SAMPLE_FILES if kind not in ("h5ad", "explorer.html", "tree.newick")]
+)
 def test_no_field_is_a_formula(planted_alleles, kind):
     path, is_csv = planted_alleles.result.with_name(f"planted.{kind}"), "csv" in kind
     with (gzip.open if is_csv else open)(path, "rt", encoding="utf-8") as file:

@@ -15,7 +15,7 @@ VERSIONS = "pipeline_info/versions.yml"
 
 
 def result_of(sample, *more):
-    return {f"{sample}/{sample}.{kind}" for kind in ("h5ad", "cells.tsv", *more)}
+    return {f"{sample}/{sample}.{kind}" for kind in ("h5ad", "cells.tsv", "explorer.html", *more)}
 
 
 def plant(folder, names, text):

@@ -86,8 +86,6 @@ def outdir(planted_result, tmp_path_factory):
     export(odd.parts, folder / ODD, Options(genes=odd.genes))
     export(early.parts[:1], folder / EARLY, Options())
     export([parts / "many.h5ad"], folder / "many", Options())
-    for result in folder.glob("*/*.h5ad"):
-        result.with_suffix(".explorer.html").touch()
     (folder / "sitecustomize.py").write_text(NO_NETWORK)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)

@@ -194,7 +194,6 @@ def test_results_of_other_runs_link_only_to_explorers_that_exist(
 ):
     shutil.copytree(planted_result.result.parent, tmp_path / "run #1")
     shutil.copy(outdir / EARLY / f"{EARLY}.h5ad", tmp_path / "alone.h5ad")
-    (tmp_path / "run #1" / "planted.explorer.html").touch()
     out = tmp_path / "reports" / "both"
     report([tmp_path / "run #1" / "planted.h5ad", tmp_path / "alone.h5ad"], out, Options(threads=1), {})
     page = open_report(out)

@@ -74,7 +74,7 @@ def test_a_sample_that_now_fails_keeps_its_earlier_result_aside(finished, out, t
     empty.to_csv(tmp_path / "b.tsv", sep="\t", index=False)
     sheet = write_sheet(tmp_path / "sheet.csv", a=[finished / "a.tsv"], b=[tmp_path / "b.tsv"])
     assert "Sample b failed: No cell" in rerun(out, sheet, status=1)
-    assert snapshot(out / "b").keys() == {"b.h5ad", "b.cells.tsv"}
+    assert snapshot(out / "b").keys() == {"b.h5ad", "b.cells.tsv", "b.explorer.html"}
     assert snapshot(next(out.glob("superseded/*/b"))) == before
 
 

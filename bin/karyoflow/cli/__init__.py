@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run",
     "demo": "run",
     "plot": "plot",
+    "explore": "explore",
     "simulate": "simulate",
     "evaluate": "evaluate",
     "versions": "versions",

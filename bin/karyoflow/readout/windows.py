@@ -11,13 +11,16 @@ class Windows:
     """The unmasked bins in a `span` of a sample's, grouped into windows of `step` bases.
 
     A bin belongs to the window that it starts in, so a step of 1 keeps every bin apart. Windows with no
-    unmasked bin are left out. Methods take values for every bin of the span.
+    unmasked bin are left out. Methods take values for every bin of the span. `cuts` marks further bins that
+    open a window.
     """
 
-    def __init__(self, sample: Sample, step: int = 1, span: slice = slice(None)) -> None:
+    def __init__(
+        self, sample: Sample, step: int = 1, span: slice = slice(None), cuts: np.ndarray | bool = False
+    ) -> None:
         self.span = span
         contig, start, end = sample.bins.contig[span], sample.bins.start[span], sample.bins.end[span]
-        opens = (np.diff(contig, prepend=-1) != 0) | (np.diff((start - 1) // step, prepend=-1) != 0)
+        opens = (np.diff(contig, prepend=-1) != 0) | (np.diff((start - 1) // step, prepend=-1) != 0) | cuts
         self.usable = np.flatnonzero(~sample.var["masked"].to_numpy()[span])
         kept, self.first, self.window, self.size = np.unique(
             opens.cumsum()[self.usable] - 1, return_index=True, return_inverse=True, return_counts=True

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from karyoflow.explorer.page import write_explorer
 from karyoflow.exports.folder import export_cells, export_clones
 from karyoflow.exports.text import write_table
 from karyoflow.inputs.annotation.placing import genes_on
@@ -11,7 +12,7 @@ from karyoflow.progress import log
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.verdict import NO_GENES, summary_line
 from karyoflow.store.outdir import refuse_foreign, refuse_replacing, sample_outputs
-from karyoflow.store.outputs import CELLS, RESULT, SAMPLE_FILES
+from karyoflow.store.outputs import CELLS, EXPLORER, RESULT, SAMPLE_FILES
 from karyoflow.store.parts import Parts
 from karyoflow.store.result import write_result
 from karyoflow.threads import single_threaded_libraries
@@ -19,7 +20,7 @@ from karyoflow.threads import single_threaded_libraries
 
 @single_threaded_libraries()
 def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Path | None = None) -> None:
-    """Write `folder/SAMPLE.h5ad`, the table of cells and, if the parts hold calls, every other export."""
+    """Write `folder/SAMPLE.h5ad`, the table of cells, the explorer and, given calls, every other export."""
     with Parts(*parts) as stored:
         sample = Sample(stored)
         if options.genes:
@@ -29,15 +30,14 @@ def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Pa
         paths = {kind: folder / f"{sample.name}.{kind}" for kind in SAMPLE_FILES}
         refuse_replacing(parts, paths.values())
         refuse_foreign(paths.values(), ours=sample_outputs(folder, sample.name))
-        for kind in paths.keys() - {
-            RESULT,
-            CELLS,
-        }:  # An earlier run's tables must not pass for this result's.
+        # An earlier run's files must not pass for this result's.
+        for kind in paths.keys() - {RESULT, CELLS}:
             paths[kind].unlink(missing_ok=True)
         write_result(stored, paths[RESULT], options)
         write_table(sample.obs.reset_index(names="cell_id"), paths[CELLS])
         if sample.has_calls:
             export_clones(sample, paths)
             export_cells(sample, paths, options)
+        write_explorer(sample, paths[EXPLORER], options.cpus)
         if summary_to:
             summary_to.write_text(summary_line(sample) + "\n", encoding="utf-8")

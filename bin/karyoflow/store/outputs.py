@@ -10,12 +10,11 @@ PIPELINE_INFO = "pipeline_info"
 SUPERSEDED = "superseded"  # This folder holds an earlier run's outputs until new ones replace them.
 WORK = ".karyoflow"
 
-# A sample S has a folder S, with the files S.KIND. It always has the first two.
-RESULT, CELLS = "h5ad", "cells.tsv"
+# A sample S has a folder S, with the files S.KIND. It always has the first three.
+RESULT, CELLS, EXPLORER = "h5ad", "cells.tsv", "explorer.html"
 ALLELE_FILES = ("medicc2_alleles.tsv", "haplotypes.csv.gz")  # It has these only with allele calls.
-EXPLORER = "explorer.html"
 SAMPLE_FILES = (
-    *(RESULT, CELLS, "clones.tsv", "segments.tsv", "events.tsv", "genes.tsv"),
+    *(RESULT, CELLS, EXPLORER, "clones.tsv", "segments.tsv", "events.tsv", "genes.tsv"),
     *("clones.seg", "cells.seg", "events.bed", "tree.newick", "medicc2.tsv", "hmmcopy.csv.gz"),
     *ALLELE_FILES,
 )

@@ -31,7 +31,7 @@ process EXPORT {
     stub:
     """
     mkdir result
-    touch result/${meta.id}.h5ad result/${meta.id}.cells.tsv
+    touch result/${meta.id}.h5ad result/${meta.id}.cells.tsv result/${meta.id}.explorer.html
     echo ${meta.id}: stub > summary.txt
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """

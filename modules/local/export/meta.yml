@@ -1,5 +1,5 @@
 name: export
-description: Write a sample's result file and tables.
+description: Write a sample's result file, tables and explorer.
 keywords:
   - single-cell
   - copy number
@@ -43,7 +43,7 @@ output:
             is cells times bins, and `id` is safe in a command.'
       - result/*:
           type: file
-          description: The result file and every table.
+          description: The result file, every table and the explorer.
           pattern: '*'
   summary:
     - - meta:

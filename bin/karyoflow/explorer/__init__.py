@@ -1,0 +1,1 @@
+"""The explorer: one HTML file for each sample, in which any call can be checked against its counts."""
