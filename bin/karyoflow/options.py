@@ -101,6 +101,9 @@ class Options:
         "pattern in quotes.",
         "plan bins assemble",
     )
+    snps: Path | None = option(
+        None, "The donor's genotypes or a population's SNPs (VCF or BCF), to call alleles.", "plan assemble"
+    )
 
     barcodes: Path | None = option(None, "The cells of a barcoded BAM. Default: found.", "plan assemble")
     barcode_tag: str = option("CB", "The tag that names a read's cell, or 'none'.", "plan count")

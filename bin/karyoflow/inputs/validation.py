@@ -10,6 +10,10 @@ from unicodedata import normalize
 from karyoflow.errors import InputError
 from karyoflow.genome.assemblies import assembly_name
 from karyoflow.genome.bins import Bins
+from karyoflow.genome.contigs import some
+from karyoflow.inputs.alleles.folder import find_files
+from karyoflow.inputs.alleles.planning import NO_ALLELES_IN_MATRIX
+from karyoflow.inputs.alleles.vcf import read_vcf_header
 from karyoflow.inputs.binning import header_bins
 from karyoflow.inputs.matrices.header import is_anndata, matrix_header
 from karyoflow.inputs.sheets.barcodes import read_barcodes
@@ -75,6 +79,8 @@ class Validation:
             if getattr(options, name) != getattr(Options, name):
                 flag = "--" + name.replace("_", "-")
                 self.problems.append(f"{flag} applies to reads, and the input is counts. Leave it out.")
+        if options.snps:
+            self.check_snps_option(options.snps)
         if options.barcodes and not is_barcoded:
             self.problems.append("--barcodes is given, but the input has no barcoded file. Leave it out.")
         elif options.barcodes:
@@ -83,10 +89,40 @@ class Validation:
         if not re.fullmatch("[A-Za-z][A-Za-z0-9]", tag) and (is_barcoded or tag != NO_TAG):
             self.problems.append(f"--barcode-tag is {tag!r}. Give a tag of two letters, such as CB.")
 
+    def check_snps_option(self, snps: Path) -> None:
+        samples = self.planned["samples"]
+        unfit = [sample["name"] for sample in samples if not (sample["batches"] or "allele_files" in sample)]
+        if len(unfit) == len(samples):
+            self.problems.append(f"--snps is given, but {NO_ALLELES_IN_MATRIX}")
+        elif unfit:
+            log.warning("--snps does not apply to %s: %s", some(unfit), NO_ALLELES_IN_MATRIX)
+        with self.collecting():
+            read_vcf_header(snps)
+
+    def first_rows(self, column: str) -> dict[str, str]:
+        """Each file in a column that repeats from row to row, with where it first stands."""
+        return {getattr(row, column): row.where for row in reversed(self.rows) if getattr(row, column)}
+
     def report_missing(self, missing: Collection[str]) -> None:
-        self.problems += [
-            row.where + not_a_file(path) for row in self.rows for path in row.files if path in missing
-        ]
+        named = [(path, row.where) for row in self.rows for path in row.files]
+        named += [*self.first_rows("snps").items(), *self.first_rows("alleles").items()]
+        self.problems += [where + not_a_file(path) for path, where in named if path in missing]
+
+    def check_allele_files(self) -> None:
+        for path, where in self.first_rows("snps").items():
+            with self.collecting(where):
+                if Path(path).is_dir():
+                    raise InputError(
+                        f"{path} is a folder. Give a VCF; cellsnp-lite's folder goes under alleles."
+                    )
+                if not Path(path).exists():
+                    raise InputError(not_a_file(path))
+                read_vcf_header(Path(path))
+        for folder, where in self.first_rows("alleles").items():
+            with self.collecting(where):
+                if not Path(folder).exists():
+                    raise InputError(not_a_file(folder))
+                find_files(folder)
 
     def check_copies(self, copies: Mapping[str, Path]) -> None:
         """Try the lists of barcodes in a task that has only copies of some files, by their origins."""
@@ -122,6 +158,7 @@ class Validation:
 
                 read_genes(self.options.genes)
         self.problems += unmatched_lists(self.planned, self.options)
+        self.check_allele_files()
 
         agreed = None  # files with equal headers share one object
         for row in present:

@@ -45,6 +45,7 @@ def check_outputs(input: Path, plan: Plan, ledger: Ledger, options: Options) -> 
     earlier = results_in(ledger) + bins_in(outdir)
 
     files = [origin for sample in plan["samples"] for origin in sample["files"]]
+    files += [sample["snps"] for sample in plan["samples"] if "snps" in sample]
     files += [origin for batch in plan["batches"] for origin in batch["files"]]
     inputs = [
         input,

@@ -120,7 +120,8 @@ class Scheduler:
         part = self.ledger.work / name / f"{step}.h5"
         job = partial(perform, step, *inputs, part, self.options)
         isolated = step != "assemble" and len(self.plan["samples"]) > 1
-        read = [inputs, local_files(sample, None), self.options.read_by(step)]
+        files = [*local_files(sample, None), *map(Path, sample.get("allele_files", []))]
+        read = [inputs, files, self.options.read_by(step)]
         self.announced(name, read, lambda _: run_in_child(job) if isolated else job())
         return part
 

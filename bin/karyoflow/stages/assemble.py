@@ -1,14 +1,16 @@
 """assemble: a sample's cells x bins matrix, with each cell's GC and depth model and its QC."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from karyoflow.inputs.alleles.gather import allele_reads, gap_warnings, gather_cellsnp
 from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, stack
 from karyoflow.inputs.normals import open_normals
 from karyoflow.options import Options
 from karyoflow.progress import kept_warnings, log
 from karyoflow.qc.assess import assess
 from karyoflow.qc.extent import extent_warnings
+from karyoflow.store.atomic import scratch_beside
 from karyoflow.store.bins import read_bins
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.counts import Counts
@@ -26,9 +28,10 @@ def assemble(
     options: Options,
     *,
     staged: Sequence[Path] | None = None,
+    copies: Mapping[str, Path] | None = None,
 ) -> None:
     """Write the first part of `sample`, from the `counts` of its batches or from its matrices."""
-    files = local_files(sample, staged)
+    files, alleles = local_files(sample, staged), None
     with kept_warnings() as logged:
         if bins is not None and sample["batches"]:
             cells, genome = gather_reads(
@@ -36,6 +39,9 @@ def assemble(
             )
         else:
             cells, genome = gather_matrices(sample, files, options)
+            if "allele_files" in sample:
+                with scratch_beside(out) as scratch:
+                    alleles = gather_cellsnp(sample, cells, genome, scratch, options, copies)
     matrix = stack(cells.counts)
     totals = ("deduplicated_cells", "barcodes_seen", "reads_without_barcode", "reads_in_other_barcodes")
     kind = "reads" if sample["batches"] else "matrix"
@@ -45,6 +51,9 @@ def assemble(
     normals = open_normals(options.normals or ())
     assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements, normals)
     warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
+    if alleles:
+        assessed.obs["allele_reads"] = allele_reads(alleles)
+        warnings += gap_warnings(alleles, genome, assessed.var["masked"].to_numpy())
     for warning in warnings:
         log.warning("%s: %s", sample["name"], warning)
     warnings += dict.fromkeys([*sample.get("warnings", []), *logged])
@@ -54,4 +63,6 @@ def assemble(
     with write_part(out, options.cpus) as part:
         part.add(obs=assessed.obs, var=assessed.var, obsm=assessed.obsm, varm=assessed.varm)
         part.add(uns=assessed.uns | {"sample": sample["name"], "input": about})
+        if alleles:
+            part.add_allele_counts(alleles)
         part.add_matrix("X", matrix.shape, matrix.dtype, (matrix[rows] for rows in cell_blocks(len(matrix))))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from karyoflow.inputs.alleles.planning import plan_alleles
 from karyoflow.inputs.naming import renamed
 from karyoflow.inputs.sheets.folder import folder_files
 from karyoflow.inputs.sheets.layout import conflicts, describe, find_sources, grouped
@@ -52,6 +53,7 @@ def plan(
             sources = find_sources(members, options, per_cell=is_folder)
         problems += conflicts(members, sources)
         sample, batches = describe(name, sources, options)
+        problems += plan_alleles(members, sample, batches, options)
         sample["warnings"] = sorted(of_input + of_sample)
         planned["samples"].append(sample)
         planned["batches"] += batches

@@ -7,17 +7,23 @@ from pathlib import Path
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write a file at, and move it to `path` if the block succeeds.
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """Yield an empty hidden folder beside an output, and remove it afterwards.
 
     The name is the same on every attempt, so a rerun clears what a killed run left behind.
     """
     scratch = path.with_name(f".{path.name}.partial")
-    scratch.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
     try:
-        draft = scratch / path.name
-        draft.unlink(missing_ok=True)
-        yield draft
-        draft.replace(path)
+        yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a hidden path to write a file at, and move it to `path` if the block succeeds."""
+    with scratch_beside(path) as scratch:
+        yield scratch / path.name
+        (scratch / path.name).replace(path)

@@ -55,13 +55,18 @@ class Parts:
         stored = {key: value for file in self._files for key, value in file.get(slot, {}).items()}
         return {key: read_elem(value) for key, value in stored.items() if key not in (COUNTS, SITES)}
 
+    @cached_property
+    def stored_alleles(self) -> dict[str, h5py.Group]:
+        """The allele counts and their sites on disk, by their paths. Empty if the sample has no SNPs."""
+        paths = (f"obsm/{COUNTS}", f"uns/{SITES}")
+        return {path: file[path] for file in self._files for path in paths if path in file}
+
     def allele_counts(self) -> AlleleCounts | None:
         """None if the sample has no SNPs."""
-        for file in self._files:
-            if f"obsm/{COUNTS}" in file:
-                counts = sparse.csr_array(read_elem(file[f"obsm/{COUNTS}"]))
-                return AlleleCounts(read_elem(file[f"uns/{SITES}"]), counts)
-        return None
+        if not self.stored_alleles:
+            return None
+        counts, sites = map(read_elem, self.stored_alleles.values())
+        return AlleleCounts(sites, sparse.csr_array(counts))
 
     @cached_property
     def obs(self) -> pd.DataFrame:

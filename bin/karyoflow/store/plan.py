@@ -22,6 +22,7 @@ class Source(TypedDict):
     file: int | None  # the matrix or the list of barcodes, in the sample's `files`
     ploidy: float | None
     columns: dict[str, str]  # the sheet's other columns
+    alleles: NotRequired[str]  # cellsnp-lite's folder, beside a matrix
 
 
 class Batch(TypedDict):
@@ -34,6 +35,7 @@ class Batch(TypedDict):
     lanes: list[list[int]]  # for each source, its places in `files`
     first_source: int  # of the sample; the batch's other sources follow it
     region: list[int] | None  # which region, and of how many
+    needs_reference: NotRequired[bool]  # it reads bases from CRAM
 
 
 class PlannedSample(TypedDict):
@@ -44,6 +46,8 @@ class PlannedSample(TypedDict):
     files: list[str]
     batches: list[str]
     sources: list[Source]
+    snps: NotRequired[str]  # the VCF that the sheet names
+    allele_files: NotRequired[list[str]]  # where that and the files of cellsnp-lite may be, for matrices
     warnings: NotRequired[list[str]]  # from reading the sheet or folder
 
 

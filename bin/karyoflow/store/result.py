@@ -32,3 +32,5 @@ def write_result(sample: Parts, out: Path, options: Options) -> None:
         result.file.copy(sample.X.dataset, "X")
         for name, layer in sample.layers.items():
             result.file.copy(layer.dataset, f"layers/{name}")
+        for path, group in sample.stored_alleles.items():
+            result.file.copy(group, path)

@@ -175,7 +175,7 @@ def as_source(kind: Kind, cell: str, lanes: list[Row], files: list[str]) -> Sour
     file = lanes[0].path if kind == "matrix" else min(lists, default=None)
     if file is not None and file not in files:
         files.append(file)
-    return Source(
+    source = Source(
         kind=kind,
         library=lanes[0].library,
         cell=cell,
@@ -185,6 +185,9 @@ def as_source(kind: Kind, cell: str, lanes: list[Row], files: list[str]) -> Sour
             name: ",".join(sorted({row.columns[name] for row in lanes} - {""})) for name in lanes[0].columns
         },
     )
+    if lanes[0].alleles:
+        source["alleles"] = lanes[0].alleles
+    return source
 
 
 def new_batch(

@@ -26,7 +26,8 @@ from karyoflow.inputs.text import (
 )
 from karyoflow.progress import log
 
-COLUMNS = ("sample", "path", "cell", "barcodes", "library", "ploidy")
+COLUMNS = ("sample", "path", "cell", "barcodes", "library", "ploidy", "snps", "alleles")
+FILE_COLUMNS = ("path", "barcodes", "snps", "alleles")
 ALIASES = {"sample_id": "sample", "cell_id": "cell", "library_id": "library"}
 FIND_BARCODES = "auto"  # in the barcodes column: the file is barcoded and has no list
 PLOIDY_RANGE = (0.5, 16)  # from a haploid cell with losses to three doublings
@@ -37,7 +38,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 @dataclass(frozen=True)
 class Row:
-    """One input file. `path` and `barcodes` are absolute paths or URLs."""
+    """One input file. `path`, `barcodes`, `snps` and `alleles` are absolute paths or URLs."""
 
     where: str  # the sheet and row, to start a message with; empty without a sheet
     sample: str
@@ -48,6 +49,8 @@ class Row:
     ploidy: float | None = None
     columns: dict[str, str] = field(default_factory=dict)
     origin: str = ""  # This tells the cell from others of its name in the library.
+    snps: str = ""
+    alleles: str = ""
 
     @property
     def files(self) -> list[str]:
@@ -110,7 +113,7 @@ def column_names(header: TableHeader, origin: str) -> list[str]:
 
 def tidied(column: str, value: str) -> str:
     """Names get one spelling of each accent, and remarks one line. Paths stay as they are."""
-    if column in ("path", "barcodes"):
+    if column in FILE_COLUMNS:
         return value
     return unicodedata.normalize("NFC", value if column in COLUMNS else " ".join(value.split()))
 
@@ -144,20 +147,23 @@ def as_ploidy(text: str) -> float | None:
 
 
 def as_row(where: str, values: dict[str, str], folder: str) -> Row:
-    barcodes, ploidy = values["barcodes"], as_ploidy(values["ploidy"])
-    if barcodes.casefold() in MISSING:
-        barcodes = ""
-    else:
-        barcodes = FIND_BARCODES if barcodes.casefold() == FIND_BARCODES else locate(barcodes, folder)
+    def optional_file(column: str) -> str:
+        return "" if values[column].casefold() in MISSING else locate(values[column], folder)
+
+    ploidy = as_ploidy(values["ploidy"])
     return Row(
         where,
         sample=values["sample"],
         path=locate(values["path"], folder),
         cell=values["cell"],
-        barcodes=barcodes,
+        barcodes=FIND_BARCODES
+        if values["barcodes"].casefold() == FIND_BARCODES
+        else optional_file("barcodes"),
         library=values["library"],
         ploidy=ploidy if ploidy and math.isfinite(ploidy) else None,  # Others are reported as faults.
         columns={name: value for name, value in values.items() if name and name not in COLUMNS},
+        snps=optional_file("snps"),
+        alleles=optional_file("alleles"),
     )
 
 

@@ -3,8 +3,6 @@
 import os
 import re
 import struct
-import subprocess
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from typing import IO
 
 from karyoflow.errors import InputError
 from karyoflow.reads.bam.bgzf import END, EOF_BLOCK, MAX_BLOCK_BYTES, DamageError, inflate
+from karyoflow.reads.bam.htslib import start_tool
 from karyoflow.reads.bam.index import contig_starts
 from karyoflow.store.reading import reading
 
@@ -26,7 +25,6 @@ HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ li
 
 # FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT, PNEXT and tags. Without SEQ and TLEN, htslib needs no reference.
 CRAM_FIELDS = "required_fields=0x8fe"
-SAMTOOLS = "import sys, pysam; getattr(pysam, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
 
 Runs = Iterator[list[bytearray]]
 
@@ -129,19 +127,12 @@ def cram_as_bam(
     else:
         regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # names may hold colons
         arguments += ["-X", "--", str(path), str(index), *regions]
-    with samtools(*arguments) as process:
+    with start_tool("samtools", *arguments) as process:
         assert process.stdout is not None
         yield process.stdout
         was_read_to_end = not process.stdout.read(1)
         if was_read_to_end and process.wait():
             raise DamageError("htslib cannot decode it")
-
-
-def samtools(*arguments: str) -> subprocess.Popen[bytes]:
-    """Start pysam's samtools in a process of its own, where it cannot look a reference up."""
-    offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
-    command = [sys.executable, "-P", "-c", SAMTOOLS, *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline)
 
 
 def trusted_index(path: Path, index: Path, scratch: Path) -> Path:
@@ -153,7 +144,8 @@ def trusted_index(path: Path, index: Path, scratch: Path) -> Path:
     with open_alignments(path) as (_, is_cram):
         if not is_cram:
             return index
-        with samtools("index", str(path.absolute()), str(fresh := scratch / "reads.crai")) as process:
+        fresh = scratch / "reads.crai"
+        with start_tool("samtools", "index", str(path.absolute()), str(fresh)) as process:
             if process.wait():
                 raise DamageError("it has an index, but htslib cannot index it; is it sorted by position?")
     return fresh

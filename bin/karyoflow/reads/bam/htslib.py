@@ -1,0 +1,17 @@
+"""The samtools and bcftools that come with pysam."""
+
+import os
+import subprocess
+import sys
+
+RUN_COMMAND = (
+    "import importlib, sys; "
+    "getattr(importlib.import_module('pysam.' + sys.argv[1]), sys.argv[2])(*sys.argv[3:], catch_stdout=False)"
+)
+
+
+def start_tool(tool: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """Start `samtools` or `bcftools` in a process of its own, where it cannot look a reference up."""
+    offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
+    command = [sys.executable, "-P", "-c", RUN_COMMAND, tool, *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline)
