@@ -14,6 +14,8 @@ from karyoflow.stages.assemble import assemble
 from karyoflow.stages.bins import bins
 from karyoflow.stages.count import count
 from karyoflow.stages.plan import plan
+from karyoflow.stages.snps import snps
+from karyoflow.store.alleles import AlleleCounts
 from karyoflow.store.parts import Parts
 
 CONTIGS = {"chr1": 30_500, "chr2": 20_000, "chrM": 900, "chrX": 9_001, "chrUn_1": 1_500}
@@ -146,6 +148,7 @@ class Assembled:
     obs: pd.DataFrame
     var: pd.DataFrame
     about: dict
+    alleles: AlleleCounts | None
 
 
 def assembled(source, folder, **settings):
@@ -157,12 +160,20 @@ def assembled(source, folder, **settings):
     planned = plan(source, work / "plan.json", options)
     if planned["header"]:
         bins(Path(planned["header"]), work / "bins.npz", options)
+    sites = {}
+    for sample in planned["samples"]:
+        if sample["batches"] and (vcf := sample.get("snps", options.snps)):
+            sites[sample["name"]] = work / f"{sample['id']}.sites.npz"
+            snps(Path(vcf), work / "bins.npz", sites[sample["name"]], options)
     for batch in planned["batches"]:
-        count(batch, work / "bins.npz", work / f"{batch['id']}.npz", options)
+        count(
+            batch, work / "bins.npz", work / f"{batch['id']}.npz", options, sites=sites.get(batch["sample"])
+        )
     samples = {}
     for sample in planned["samples"]:
         counts = [work / f"{batch}.npz" for batch in reversed(sample["batches"])]
-        assemble(sample, work / "bins.npz" if counts else None, counts, work / "part.h5", options)
+        genome = work / "bins.npz" if counts else None
+        assemble(sample, genome, counts, work / "part.h5", options, sites=sites.get(sample["name"]))
         samples[sample["name"]] = read_part(work / "part.h5")
     return samples
 
@@ -170,7 +181,7 @@ def assembled(source, folder, **settings):
 def read_part(path):
     with Parts(path) as part:
         matrix = pd.DataFrame(part.X[:], part.obs.index, part.var.index)
-        return Assembled(matrix, part.obs, part.var, part.uns["input"])
+        return Assembled(matrix, part.obs, part.var, part.uns["input"], part.allele_counts())
 
 
 def only_sample(source, folder, **settings):

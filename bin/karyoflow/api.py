@@ -32,11 +32,17 @@ def run(input: Location, outdir: Location, options: Options | None = None) -> ru
 
 
 def analyse(
-    counts: AnnData, options: Options | None = None, *, name: str = "sample", ploidy: float | None = None
+    counts: AnnData,
+    options: Options | None = None,
+    *,
+    name: str = "sample",
+    ploidy: float | None = None,
+    alleles: Location | None = None,
 ) -> AnnData:
     """Analyse raw counts, cells x bins, whose `var` has `chr`, `start`, `end` and, if known, `gc` and `map`.
 
     Returns a new object laid out like the result file. It keeps the other columns of `counts.obs`.
+    `alleles` is the folder that cellsnp-lite wrote for these cells.
     """
     options = options or Options()
     if not options.reaches("assemble"):
@@ -44,9 +50,8 @@ def analyse(
     with TemporaryDirectory(prefix="karyoflow-") as scratch:
         matrix, sheet = Path(scratch, "counts.h5ad"), Path(scratch, "samplesheet.csv")
         AnnData(counts.X, obs=counts.obs[[]], var=counts.var.copy()).write_h5ad(matrix)
-        pd.DataFrame([{"sample": options.sample or name, "path": matrix.name, "ploidy": ploidy}]).to_csv(
-            sheet, index=False
-        )
+        row = {"sample": options.sample or name, "path": matrix.name, "ploidy": ploidy}
+        pd.DataFrame([row | {"alleles": alleles and Path(alleles).absolute()}]).to_csv(sheet, index=False)
         without_report = replace(options, until="call") if options.reaches("call") else options
         outcome = run(sheet, Path(scratch, "out"), replace(without_report, sample=None))
         if outcome.failures:

@@ -73,12 +73,14 @@ class Options:
 
     sample: str | None = option(None, "The sample's name, if there is no sheet. Default: the file's.", "plan")
     genome: str | None = option(
-        None, "The assembly, such as hg38, or 'none'. Default: recognised.", "bins assemble"
+        None, "The assembly, such as hg38, or 'none'. Default: recognised.", "bins snps assemble"
     )
     sex_contigs: str | None = option(
         None, "Sex chromosomes, comma-separated, or 'none'. Default: X and Y, or Z and W.", "bins assemble"
     )
-    fasta: Path | None = option(None, "Genome, for GC content. May be gzipped.", "bins assemble")
+    fasta: Path | None = option(
+        None, "Genome, for GC content and for alleles from CRAM. May be gzipped.", "bins snps assemble"
+    )
     gc: Path | None = option(
         None, "GC track (wig, bedGraph or bigWig), in place of --fasta.", "bins assemble"
     )

@@ -11,12 +11,13 @@ class Step(NamedTuple):
     name: str
     scope: Literal["run", "batch", "sample"]  # It runs once for each of these.
     makes_part: bool = False  # It adds a part to the sample's earlier ones.
-    is_stage: bool = True  # `--until` can name it. The others run wherever a run stops.
+    is_stage: bool = True  # `--until` can name it. The others run as the stages need them.
 
 
 PIPELINE = (
     Step("plan", "run", is_stage=False),
     Step("bins", "run"),
+    Step("snps", "sample", is_stage=False),
     Step("count", "batch"),
     Step("assemble", "sample", makes_part=True),
     Step("denoise", "sample", makes_part=True),

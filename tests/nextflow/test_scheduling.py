@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from alignment_files import Read, write_reads
+from allele_files import write_vcf
 from karyoflow import __version__
 from karyoflow.steps import STEPS
 from runs import write_sheet
@@ -21,7 +22,7 @@ def edit(nextflow, source):
 
 
 def test_every_step_runs_in_this_versions_image_and_records_its_versions(nextflow, cells):
-    images = nextflow.directives("task.container")
+    images = nextflow.directives("task.container", "--snps", write_vcf(cells[0].with_name("a.vcf"), []))
     assert set(images.values()) == {f"karyoflow:{__version__}"}
     assert nextflow.executed == sorted(step.upper() for step in STEPS)
     versions = yaml.safe_load((nextflow.results / "pipeline_info" / "versions.yml").read_text())

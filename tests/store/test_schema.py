@@ -17,6 +17,7 @@ DECLARED = {(place, name): slot for place, slots in SCHEMA.items() for name, slo
 def written(*paths):
     with Parts(*paths) as stored:
         slots = {(place, name) for place in SCHEMA for name in getattr(stored, place)}
+        slots |= {tuple(path.split("/")) for path in stored.stored_alleles}
     return slots - {("obs", "well")}  # This column is the demo's sheet's own.
 
 
@@ -42,8 +43,9 @@ def test_each_step_adds_the_slots_that_are_declared_for_it(demo_outdir):
 
 def test_tables_and_mappings_hold_the_declared_fields(demo_outdir):
     with Parts(demo_outdir / "demo" / "demo.h5ad") as result:
+        stored = result.uns | {"snps": result.allele_counts().sites}
         for name, slot in SCHEMA["uns"].items():
-            assert not slot.fields or set(result.uns[name]) == set(slot.fields), name
+            assert not slot.fields or set(stored[name]) == set(slot.fields), name
 
 
 def test_the_manual_has_every_slot_with_its_step_and_fields_and_no_other():

@@ -56,4 +56,5 @@ def demo(outdir: Path, input_only: bool, options: Options) -> None:
     log.info("Simulating reads in %s", outdir / "input")
     simulated = write_demo(outdir / "input", options.seed)
     if not input_only:
-        run_and_tell(simulated.sheet, outdir, replace(options, fasta=simulated.fasta, genes=simulated.genes))
+        options = replace(options, fasta=simulated.fasta, genes=simulated.genes, snps=simulated.snps)
+        run_and_tell(simulated.sheet, outdir, options)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,13 @@ earlier_parts = click.argument("parts", type=FILE, nargs=-1, required=True)
 staged_files = click.option(
     "--staged", type=FILE, multiple=True, help="For schedulers: a copy of each file in the plan, in order."
 )
+sites_file = click.option("--sites", type=FILE, help="The output of `snps`, if the sample has SNPs.")
 
 
 @contextmanager
-def planned(plan: Path, kind: str, id: str, staged: Sequence[Path]) -> Iterator[Any]:
+def planned(
+    plan: Path, kind: str, id: str, staged: Sequence[Path], copies: Sequence[tuple[str, Path]] = ()
+) -> Iterator[Any]:
     """Yield the batch or sample with this id. Errors then name the user's files, not their staged copies."""
     found = {entry["id"]: entry for entry in json.loads(plan.read_bytes())[kind]}
     if id not in found:
@@ -30,7 +34,7 @@ def planned(plan: Path, kind: str, id: str, staged: Sequence[Path]) -> Iterator[
         yield found[id]
     except InputError as error:
         message = str(error)
-        for copy, origin in zip(staged, found[id]["files"], strict=False):
+        for origin, copy in [*zip(found[id]["files"], staged, strict=False), *copies]:
             message = message.replace(str(copy), origin)
         raise InputError(message) from error
 
@@ -85,10 +89,24 @@ def bins(alignments: Path, spare: Path | None, out: Path, options: Options) -> N
 
 
 @click.command()
+@click.argument("vcf", type=FILE)
+@click.argument("bins_file", metavar="BINS", type=FILE)
+@out_file
+@with_options("snps")
+def snps(vcf: Path, bins_file: Path, out: Path, options: Options) -> None:
+    """Place the SNPs of a VCF or BCF on the bins, as --sites for count and assemble."""
+    from karyoflow.stages.snps import snps
+
+    snps(vcf, bins_file, out, options)
+
+
+@click.command()
 @click.argument("plan", type=FILE)
 @click.argument("batch")
 @click.argument("bins_file", metavar="BINS", type=FILE)
 @out_file
+@sites_file
+@click.option("--fasta", type=FILE, help="The genome of CRAM files, which only --sites needs.")
 @staged_files
 @click.option("--index", type=FILE, multiple=True, help="For schedulers: a copy of a file's index.")
 @with_options("count")
@@ -97,6 +115,8 @@ def count(
     batch: str,
     bins_file: Path,
     out: Path,
+    sites: Path | None,
+    fasta: Path | None,
     staged: tuple[Path, ...],
     index: tuple[Path, ...],
     options: Options,
@@ -104,8 +124,9 @@ def count(
     """Count the fragments of one batch of the plan."""
     from karyoflow.stages.count import count
 
+    options = replace(options, fasta=fasta)
     with planned(plan, "batches", batch, staged) as description:
-        count(description, bins_file, out, options, staged=staged or None, indexes=index)
+        count(description, bins_file, out, options, sites=sites, staged=staged or None, indexes=index)
 
 
 @click.command()
@@ -114,7 +135,14 @@ def count(
 @click.argument("bins_file", metavar="[BINS]", type=FILE, required=False)
 @click.argument("counts", type=FILE, nargs=-1)
 @out_file
+@sites_file
 @staged_files
+@click.option(
+    "--copy",
+    type=(str, FILE),
+    multiple=True,
+    help="For schedulers: a planned file of alleles or SNPs, and its copy.",
+)
 @click.option("--shape-to", type=OUT, help="For schedulers: a file for the numbers of cells and bins.")
 @with_options("assemble")
 def assemble(
@@ -123,7 +151,9 @@ def assemble(
     bins_file: Path | None,
     counts: tuple[Path, ...],
     out: Path,
+    sites: Path | None,
     staged: tuple[Path, ...],
+    copy: tuple[tuple[str, Path], ...],
     shape_to: Path | None,
     options: Options,
 ) -> None:
@@ -131,8 +161,11 @@ def assemble(
     from karyoflow.stages.assemble import assemble
     from karyoflow.store.parts import Parts
 
-    with planned(plan, "samples", sample, staged) as description:
-        assemble(description, bins_file, counts, out, options, staged=staged or None)
+    with planned(plan, "samples", sample, staged, copy) as description:
+        copies = dict(copy) if staged else None
+        assemble(
+            description, bins_file, counts, out, options, sites=sites, staged=staged or None, copies=copies
+        )
     if shape_to:
         with Parts(out) as assembled:
             shape_to.write_text("{} {}\n".format(*assembled.X.shape))

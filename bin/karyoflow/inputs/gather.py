@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,18 @@ from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.limits import check_size
 from karyoflow.options import Options
 from karyoflow.reads.fates import FATES
-from karyoflow.reads.merge import merge_regions
+from karyoflow.reads.merge import drop_duplicates, merge_regions
 from karyoflow.store.counts import Counts
 from karyoflow.store.plan import PlannedSample
 from karyoflow.store.schema import sheet_column
 
 MAX_DISCARDED = 0.5  # Empty droplets hold a smaller share of the reads, even in a poor run.
+
+
+class PlacedTask(NamedTuple):
+    counts: Counts
+    rows: np.ndarray  # the sample's row for each of the task's cells or barcodes, or -1
+    drops_duplicates: bool
 
 
 @dataclass
@@ -35,6 +42,7 @@ class GatheredCells:
     counts: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, bins)
     tallies: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, fates); none for matrices
     placements: np.ndarray | None = None  # (bins, 2): reads of good and of low MAPQ; none for matrices
+    tasks: list[PlacedTask] = field(default_factory=list)  # none for matrices
     totals: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # These reach the verdict.
@@ -73,6 +81,7 @@ def gather_reads(
 def add_batch(cells: GatheredCells, sample: PlannedSample, task: Counts) -> None:
     first, deduplicated = task.summary.first_source, task.summary.deduplicated
     places = range(first, first + len(deduplicated))
+    cells.tasks.append(PlacedTask(task, len(cells.names) + np.arange(len(places)), drops_duplicates=True))
     cells.names += [sample["sources"][place]["cell"] for place in places]
     cells.sources += places
     cells.counts.append(task["counts"])
@@ -84,6 +93,8 @@ def add_library(
     cells: GatheredCells, name: str, regions: list[Counts], listed: Path | None, n_bins: int
 ) -> None:
     library = merge_regions(name, regions, read_barcodes(listed) if listed else None, n_bins)
+    for region, rows, drops in zip(regions, library.rows, drop_duplicates(regions), strict=True):
+        cells.tasks.append(PlacedTask(region, np.where(rows < 0, -1, len(cells.names) + rows), drops))
     cells.names += library.cells
     cells.sources += [regions[0].summary.first_source] * len(library.cells)
     cells.counts.append(library.counts)

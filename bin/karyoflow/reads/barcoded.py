@@ -8,8 +8,10 @@ import numpy as np
 
 from karyoflow.genome.bins import Bins
 from karyoflow.options import Options
+from karyoflow.reads.alleles import SiteIndex
 from karyoflow.reads.bam.alignments import UNPLACED, open_records, read_header, trusted_index
 from karyoflow.reads.bam.records import read_records
+from karyoflow.reads.bam.reference import prepare_reference
 from karyoflow.reads.barcodes import Barcodes
 from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid, refuse_repeats
 from karyoflow.store.counts import CountsWriter, TaskSummary, smallest
@@ -25,13 +27,17 @@ def count_region(
     scratch: Path,
     writer: CountsWriter,
     summary: TaskSummary,
+    sites: SiteIndex | None,
 ) -> None:
     """Count every barcode in one region of a library. `lanes` maps its files to their indexes."""
     refuse_repeats(lanes)
     headers = {path: read_header(path) for path in lanes}
     grids = {path: contig_grid(bins, header.contigs, path) for path, header in headers.items()}
     barcodes = Barcodes(options.barcode_tag)
-    counter = FragmentCounter(bins, options, np.zeros((len(bins), 2), np.int64), scratch / "spool", barcodes)
+    counter = FragmentCounter(
+        bins, options, np.zeros((len(bins), 2), np.int64), scratch / "spool", barcodes, sites
+    )
+    reference = prepare_reference(options.fasta, lanes, scratch) if sites else None
     is_indexed = all(lanes.values())
     number, n_regions = region
 
@@ -43,12 +49,13 @@ def count_region(
                 yield from counter.count_lane([], grids[path])
                 continue
             trusted = trusted_index(path, index, scratch) if index and is_indexed else None
-            with open_records(path, options.cpus, trusted, contigs.tolist()) as (_, runs):
+            with open_records(path, options.cpus, trusted, contigs.tolist(), reference) as (_, runs):
                 yield from counter.count_lane(read_records(runs, len(names) - 1), grids[path])
 
     for group, blocks in (("fragments", fragments()), ("duplicates", counter.duplicates())):
         for block in joined(blocks):
             writer.add_entries(group, *block)
+    summary = replace(summary, bases=counter.write_alleles(writer))
     tallies = smallest(counter.tallies[: barcodes.count])
     writer.add(tallies=tallies, placements=smallest(counter.placements), **barcodes.arrays())
     listed = sorted({cell for header in headers.values() for cell in header.cells})

@@ -9,11 +9,13 @@ import numpy as np
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.options import Options
+from karyoflow.reads.alleles import AlleleCounter, SiteIndex, names_of
 from karyoflow.reads.bam.records import REVERSE, Records
 from karyoflow.reads.barcodes import Barcodes, grown
-from karyoflow.reads.duplicates import FRAGMENT, Spool, find_duplicates, fragment_key
+from karyoflow.reads.duplicates import FRAGMENT, NAMED_FRAGMENT, Spool, find_duplicates, fragment_key
 from karyoflow.reads.fates import FATES
 from karyoflow.reads.rule import apply_rule
+from karyoflow.store.counts import CountsWriter
 from karyoflow.store.reading import file_identity
 
 CONTIG_MARGIN = 1 << 20  # clipping can put a 5' end outside its contig, and must not put it in the next
@@ -31,13 +33,22 @@ class FragmentCounter:
     """
 
     def __init__(
-        self, bins: Bins, options: Options, placements: np.ndarray, scratch: Path, barcodes: Barcodes | None
+        self,
+        bins: Bins,
+        options: Options,
+        placements: np.ndarray,
+        scratch: Path,
+        barcodes: Barcodes | None,
+        sites: SiteIndex | None,
     ) -> None:
         self.bins, self.options, self.barcodes = bins, options, barcodes
         self.placements = placements  # (bins, 2): reads of good and of low MAPQ
         self.tallies = np.zeros((1, len(FATES)), np.uint32)
         self.marked: list[bool] = []  # by lane; true also when deduplication is off
-        self.spool = Spool(scratch)
+        self.spool = Spool(scratch, NAMED_FRAGMENT if sites else FRAGMENT)
+        self.alleles = (
+            AlleleCounter(sites, options.min_mapq, scratch.with_suffix(".alleles")) if sites else None
+        )
 
     def count_lane(self, batches: Iterable[Records], grid: np.ndarray) -> Iterator[Fragments]:
         """Blocks of a lane's fragments. `grid` comes from `contig_grid`."""
@@ -48,10 +59,15 @@ class FragmentCounter:
             columns = cells, records.contig, records.position, records.flag, records.mapq
             rule = grid, self.bins.size, self.options.min_mapq
             rows, bins, has_marks = apply_rule(*columns, *rule, self.tallies, self.placements)
+            if self.alleles:
+                self.alleles.observe(records, cells, grid, lane)
             cells = cells[rows]
             self.marked[lane] |= has_marks
             if not self.marked[lane]:
-                self.spool.add(self.describe(records, rows, cells, bins))
+                fragments = self.describe(records, rows, cells, bins)
+                if self.alleles:
+                    fragments["name"] = names_of(records, rows, grid)
+                self.spool.add(fragments)
             yield cells, bins
 
     def identify(self, records: Records) -> np.ndarray:
@@ -69,7 +85,7 @@ class FragmentCounter:
         five_prime, left, size = records.ends(rows)
         last = self.bins.contig_lengths[contig] + CONTIG_MARGIN - 1
         reverse = records.flag[rows] & REVERSE != 0
-        fragments = np.empty(len(rows), FRAGMENT)
+        fragments = np.empty(len(rows), self.spool.dtype)
         fragments["key"] = fragment_key(cells, origin + five_prime.clip(-CONTIG_MARGIN, last), reverse)
         fragments["pair"] = fragment_key(cells, origin + left)
         fragments["size"] = np.where(size <= np.iinfo(FRAGMENT["size"]).max, size, 0)
@@ -79,7 +95,16 @@ class FragmentCounter:
     def duplicates(self) -> Iterator[Fragments]:
         """The duplicates within and between the lanes that marked none."""
         if not all(self.marked):
-            yield from find_duplicates(self.spool, ~np.array(self.marked))
+            keep = self.alleles.keep if self.alleles else None
+            yield from find_duplicates(self.spool, ~np.array(self.marked), keep)
+
+    def write_alleles(self, writer: CountsWriter, first_cell: int = 0) -> Counter[str]:
+        """Write any allele counts and return their totals. Call this after `duplicates`."""
+        if not self.alleles:
+            return Counter()
+        for group, cells, columns in self.alleles.blocks(~np.array(self.marked)):
+            writer.add_alleles(group, first_cell + cells, columns)
+        return self.alleles.totals
 
 
 def refuse_repeats(paths: Iterable[Path]) -> None:

@@ -1,12 +1,14 @@
 """Finding the duplicates that a file does not mark, in any record order and in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 # `key` is a fragment's cell, 5' end and strand. `pair` and `size` say where both mates lie, if it has two.
 FRAGMENT = np.dtype([("key", "i8"), ("pair", "i8"), ("bin", "i4"), ("size", "u2"), ("lane", "u2")])
+# Where alleles are counted, a hash of the name ties the bases of both mates to their fragment.
+NAMED_FRAGMENT = np.dtype([*FRAGMENT.descr, ("name", "i8")])
 CELL_SHIFT = 41  # below it, 40 bits for the place in the genome and one for the strand
 HELD_FRAGMENTS = 1_000_000  # 24 MB, and a few times that to sort; more go to disk
 PARTITION_BITS = 9  # four billion fragments leave 190 MB in each partition
@@ -18,10 +20,10 @@ def fragment_key(cell: np.ndarray, place: np.ndarray, reverse: np.ndarray | bool
 
 
 class Spool:
-    """Fragments to be compared by key. `folder` takes those that do not fit in memory."""
+    """Fragments, or other entries, to be compared by key. `folder` takes those that do not fit in memory."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, dtype: np.dtype) -> None:
+        self.folder, self.dtype = folder, dtype
         self.held: list[np.ndarray] = []
         self.n_held = 0
 
@@ -32,7 +34,7 @@ class Spool:
             self.spill()
 
     def take_held(self) -> np.ndarray:
-        fragments = np.frombuffer(b"".join(part.data for part in self.held), FRAGMENT)
+        fragments = np.frombuffer(b"".join(part.data for part in self.held), self.dtype)
         self.held, self.n_held = [], 0
         return fragments
 
@@ -52,17 +54,19 @@ class Spool:
             return
         self.spill()
         for file in sorted(self.folder.iterdir()):
-            yield np.fromfile(file, FRAGMENT)
+            yield np.fromfile(file, self.dtype)
             file.unlink()
 
 
-def find_duplicates(spool: Spool, lanes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def find_duplicates(
+    spool: Spool, lanes: np.ndarray, keep: Callable[[np.ndarray], None] | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of the cells and bins of the fragments to drop, among the lanes of a boolean mask.
 
     First go those that share a 5' end and strand. Then go pairs whose mates lie at the same two positions:
-    copies of one molecule with read 1 at opposite ends.
+    copies of one molecule with read 1 at opposite ends. `keep` is given the fragments that remain.
     """
-    pairs = Spool(spool.folder.with_suffix(".pairs"))
+    pairs = Spool(spool.folder.with_suffix(".pairs"), spool.dtype)
     for partition in spool.partitions():
         fragments = partition.compress(lanes[partition["lane"]])
         dropped = repeats(fragments, ["key"])
@@ -70,8 +74,13 @@ def find_duplicates(spool: Spool, lanes: np.ndarray) -> Iterator[tuple[np.ndarra
         kept = fragments.compress(~dropped & (fragments["size"] > 0))
         kept["key"] = kept["pair"]
         pairs.add(kept)
+        if keep:
+            keep(fragments.compress(~dropped & (fragments["size"] == 0)))
     for fragments in pairs.partitions():
-        yield cells_and_bins(fragments.compress(repeats(fragments, ["key", "size"])))
+        dropped = repeats(fragments, ["key", "size"])
+        yield cells_and_bins(fragments.compress(dropped))
+        if keep:
+            keep(fragments.compress(~dropped))
 
 
 def repeats(fragments: np.ndarray, fields: list[str]) -> np.ndarray:
@@ -81,7 +90,8 @@ def repeats(fragments: np.ndarray, fields: list[str]) -> np.ndarray:
     same = np.flatnonzero(np.diff(keys[order]) == 0)
     rows = order[np.union1d(same, same + 1)]  # few share a key, and only they need the slower sort
     shared = fragments.take(rows)
-    order = np.lexsort([shared[field] for field in reversed([*fields, "bin", "pair", "size"])])
+    ties = ["bin", "pair", "size", *(["name", "lane"] if fragments.dtype == NAMED_FRAGMENT else [])]
+    order = np.lexsort([shared[field] for field in reversed([*fields, *ties])])
     is_repeat = np.all([np.diff(shared[field][order]) == 0 for field in fields], axis=0)
     mask = np.zeros(len(fragments), bool)
     mask[rows[order][1:][is_repeat]] = True

@@ -28,6 +28,7 @@ class Library:
     reads_without_barcode: int
     reads_in_other_barcodes: int
     note: str  # how the cells were chosen
+    rows: list[np.ndarray]  # for each region, the row of each of its barcodes, or -1
 
 
 def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None, n_bins: int) -> Library:
@@ -70,11 +71,12 @@ def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None
     row_of[found[has_reads]] = np.flatnonzero(has_reads)
     cell_tallies = tallies[found] * has_reads[:, None]
     other_reads = int(tallies.sum() - cell_tallies.sum())
-    counts, is_deduplicated = add_up(
-        regions, [np.append(-1, row_of[place]) for place in places], cell_tallies, n_bins
-    )
+    rows = [np.append(-1, row_of[place]) for place in places]
+    counts, is_deduplicated = add_up(regions, rows, cell_tallies, n_bins)
     note = f"{name}: {len(cells):,} cells {how}, among {len(distinct):,} barcodes with reads."
-    return Library(cells, counts, cell_tallies, is_deduplicated, len(distinct), untagged, other_reads, note)
+    return Library(
+        cells, counts, cell_tallies, is_deduplicated, len(distinct), untagged, other_reads, note, rows
+    )
 
 
 def busiest(tallies: np.ndarray, n_barcodes: int) -> np.ndarray:
@@ -93,18 +95,26 @@ def barcode_names(regions: Sequence[Counts], places: list[np.ndarray], chosen: n
     return sorted(name.decode(errors="replace") for name in names)
 
 
+def marked_lanes(regions: Sequence[Counts]) -> list[bool]:
+    return np.any([region.summary.marked for region in regions], axis=0).tolist()
+
+
+def drop_duplicates(regions: Sequence[Counts]) -> list[bool]:
+    """Whether each region's duplicates go. They stay if another region showed that their lanes mark them."""
+    marked = marked_lanes(regions)
+    return [region.summary.marked == marked for region in regions]
+
+
 def add_up(
     regions: Sequence[Counts], rows: list[np.ndarray], tallies: np.ndarray, n_bins: int
 ) -> tuple[np.ndarray, bool]:
     """The (cells, bins) counts, and whether they were deduplicated. `tallies` gain the duplicates.
 
-    `rows` has, for each region, the row of each of its barcodes, or -1. A region's duplicates are dropped
-    unless another region showed that the lanes in which it found them do mark theirs.
+    `rows` has, for each region, the row of each of its barcodes, or -1.
     """
     counts = np.zeros(len(tallies) * n_bins, np.uint16)
-    marked = np.any([region.summary.marked for region in regions], axis=0)
-    for region, row_of in zip(regions, rows, strict=True):
-        signs = {"fragments": 1} | ({"duplicates": -1} if marked.tolist() == region.summary.marked else {})
+    for region, row_of, drops in zip(regions, rows, drop_duplicates(regions), strict=True):
+        signs = {"fragments": 1} | ({"duplicates": -1} if drops else {})
         for group, sign in signs.items():
             for barcodes, bins, fragments in region.entries(group):
                 row = row_of[barcodes]
@@ -118,4 +128,4 @@ def add_up(
                 if sign < 0:
                     np.subtract.at(tallies[:, COUNTED], row, fragments)
                     np.add.at(tallies[:, DUPLICATE], row, fragments)
-    return counts.reshape(len(tallies), n_bins), not marked.all()
+    return counts.reshape(len(tallies), n_bins), not all(marked_lanes(regions))

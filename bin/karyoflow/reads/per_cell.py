@@ -1,8 +1,11 @@
 """Counting a batch of files that hold one cell each."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,25 +15,27 @@ from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.contigs import some
 from karyoflow.options import Options
+from karyoflow.reads.alleles import SiteIndex
 from karyoflow.reads.bam.alignments import open_records, read_header
 from karyoflow.reads.bam.records import read_records
+from karyoflow.reads.bam.reference import prepare_reference
 from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid, mixed_barcodes, refuse_repeats
 from karyoflow.reads.fates import COUNTED, DUPLICATE
-from karyoflow.store.counts import CountsWriter, smallest
+from karyoflow.store.counts import CountsWriter, TaskSummary, smallest
 from karyoflow.store.plan import NO_TAG
 
 
 class CellCounter:
     """Counts files that hold one cell each, a cell on each thread."""
 
-    def __init__(self, bins: Bins, options: Options, scratch: Path) -> None:
-        self.bins, self.options, self.scratch = bins, options, scratch
+    def __init__(self, bins: Bins, options: Options, scratch: Path, sites: SiteIndex | None) -> None:
+        self.bins, self.options, self.scratch, self.sites = bins, options, scratch, sites
+        self.reference: Path | None = None  # for the bases of CRAM files
         self.threads = 1  # for each cell
         self.placements: dict[int, np.ndarray] = {}  # by thread
         self.known_grid: tuple[dict[str, int], np.ndarray] | None = None
 
-    def count_cells(self, cells: list[list[Path]], writer: CountsWriter) -> list[bool]:
-        """Write the cells' counts, and say which were deduplicated."""
+    def count_cells(self, cells: list[list[Path]], writer: CountsWriter, summary: TaskSummary) -> None:
         refuse_repeats(chain.from_iterable(cells))
         problems: list[str] = []
         for path in chain.from_iterable(cells):
@@ -40,23 +45,28 @@ class CellCounter:
                 problems += error.problems
         if problems:
             raise InputError(*problems)
+        if self.sites:
+            self.reference = prepare_reference(self.options.fasta, chain.from_iterable(cells), self.scratch)
         self.threads = max(1, self.options.cpus // len(cells))
         pool = ThreadPoolExecutor(self.options.cpus)
         try:
-            rows, tallies, deduplicated = zip(
-                *pool.map(self.count_cell, range(len(cells)), cells), strict=True
+            rows, tallies, deduplicated, bases = zip(
+                *pool.map(partial(self.count_cell, writer), range(len(cells)), cells), strict=True
             )
         finally:
             pool.shutdown(cancel_futures=True)
         placements = np.sum(list(self.placements.values()), axis=0)
         writer.add(counts=np.stack(rows), tallies=np.concatenate(tallies), placements=smallest(placements))
-        return list(deduplicated)
+        writer.add_summary(replace(summary, deduplicated=list(deduplicated), bases=sum(bases, Counter())))
 
-    def count_cell(self, number: int, lanes: list[Path]) -> tuple[np.ndarray, np.ndarray, bool]:
+    def count_cell(
+        self, writer: CountsWriter, number: int, lanes: list[Path]
+    ) -> tuple[np.ndarray, np.ndarray, bool, Counter[str]]:
+        """A cell's counts and tallies, whether it was deduplicated, and the totals of its alleles."""
         if (thread := threading.get_ident()) not in self.placements:
             self.placements[thread] = np.zeros((len(self.bins), 2), np.int64)
         scratch = self.scratch / str(number)
-        counter = FragmentCounter(self.bins, self.options, self.placements[thread], scratch, None)
+        counter = FragmentCounter(self.bins, self.options, self.placements[thread], scratch, None, self.sites)
         counts, one = np.zeros(len(self.bins), np.int32), np.int32(1)
         for path in lanes:
             for _, bins in self.count_file(path, counter):
@@ -65,11 +75,16 @@ class CellCounter:
             np.subtract.at(counts, bins, one)
             counter.tallies[0, COUNTED] -= len(bins)
             counter.tallies[0, DUPLICATE] += len(bins)
-        return smallest(counts), counter.tallies, not all(counter.marked)
+        return (
+            smallest(counts),
+            counter.tallies,
+            not all(counter.marked),
+            counter.write_alleles(writer, number),
+        )
 
     def count_file(self, path: Path, counter: FragmentCounter) -> Iterator[Fragments]:
         tag = self.options.barcode_tag
-        with open_records(path, self.threads) as (header, runs):
+        with open_records(path, self.threads, reference=self.reference) as (header, runs):
             batches = read_records(runs, len(header.contigs))
             first = list(islice(batches, 1))
             if first and tag != NO_TAG and (barcodes := mixed_barcodes(first[0], tag)):

@@ -54,12 +54,15 @@ class Scheduler:
         self.plan, self.ledger, self.options = plan, ledger, options
         self.bins = ledger.outdir / BINS
         self.outcome = Outcome()
+        self.sites: dict[str, Path] = {}  # by sample, for those whose reads are counted at SNPs
 
     def run(self) -> Outcome:
         if self.plan["header"] and not reuses_own_bins(self.ledger.outdir, self.options):
             self.make_bins(Path(self.plan["header"]))
         set_aside_results(self.ledger, with_bins=not self.plan["header"])
         if self.options.reaches("count"):
+            for sample in self.plan["samples"]:
+                self.make_sites(sample)
             self.count_batches()
         if self.options.reaches("assemble"):
             for sample in self.plan["samples"]:
@@ -79,15 +82,26 @@ class Scheduler:
 
         self.announced("bins", [header, self.options.read_by("bins")], write, self.ledger.outdir)
 
+    def make_sites(self, sample: PlannedSample) -> None:
+        vcf = Path(sample["snps"]) if "snps" in sample else self.options.snps
+        if vcf and sample["batches"]:
+            name = f"snps/{sample['id']}"
+            sites = self.sites[sample["name"]] = self.ledger.work / name / "sites.npz"
+            inputs = [vcf, self.bins, self.options.read_by("snps")]
+            with self.failing(sample["name"]):
+                self.announced(name, inputs, lambda _: perform("snps", vcf, self.bins, sites, self.options))
+
     def count_batches(self) -> None:
-        batches = self.plan["batches"]
+        batches = [batch for batch in self.plan["batches"] if batch["sample"] not in self.outcome.failures]
         workers = max(1, min(len(batches), self.options.cpus // THREADS_PER_BATCH))
         options = replace(self.options, threads=self.options.cpus // workers)
 
         def count(batch: Batch) -> bool:
-            job = partial(perform, "count", batch, self.bins, self.counts_of(batch["id"]), options)
+            sites, out = self.sites.get(batch["sample"]), self.counts_of(batch["id"])
+            job = partial(perform, "count", batch, self.bins, out, options, sites=sites)
             files = [Path(origin) for origin in batch["files"] + batch["indexes"]]
             inputs = [self.plan["code"]["count"], batch, files, self.bins, options.read_by("count")]
+            inputs += [sites, options.fasta if batch.get("needs_reference") else None]
             with self.failing(batch["sample"]):
                 return self.ledger.step(
                     f"count/{batch['id']}", inputs, lambda _: run_in_child(job) if workers > 1 else job()
@@ -108,20 +122,21 @@ class Scheduler:
         parts: list[Path] = []
         with self.failing(sample["name"]):
             counts = [self.counts_of(batch_id) for batch_id in sample["batches"]]
-            parts.append(self.make_part("assemble", sample, sample, self.bins if counts else None, counts))
+            bins, sites = self.bins if counts else None, self.sites.get(sample["name"])
+            parts.append(self.make_part("assemble", sample, sample, bins, counts, sites=sites))
             for step in filter(self.options.reaches, PART_STEPS[1:]):
                 parts.append(self.make_part(step, sample, parts.copy()))
         if parts:
             with self.failing(sample["name"]):
                 self.export(sample, parts)
 
-    def make_part(self, step: str, sample: PlannedSample, *inputs: Any) -> Path:
+    def make_part(self, step: str, sample: PlannedSample, *inputs: Any, **keywords: Any) -> Path:
         name = f"{step}/{sample['id']}"
         part = self.ledger.work / name / f"{step}.h5"
-        job = partial(perform, step, *inputs, part, self.options)
+        job = partial(perform, step, *inputs, part, self.options, **keywords)
         isolated = step != "assemble" and len(self.plan["samples"]) > 1
         files = [*local_files(sample, None), *map(Path, sample.get("allele_files", []))]
-        read = [inputs, files, self.options.read_by(step)]
+        read = [inputs, keywords, files, self.options.read_by(step)]
         self.announced(name, read, lambda _: run_in_child(job) if isolated else job())
         return part
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from karyoflow.inputs.alleles.gather import allele_reads, gap_warnings, gather_cellsnp
+from karyoflow.inputs.alleles.gather import allele_reads, gap_warnings, gather_cellsnp, gather_counted
 from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, stack
 from karyoflow.inputs.normals import open_normals
 from karyoflow.options import Options
@@ -27,21 +27,20 @@ def assemble(
     out: Path,
     options: Options,
     *,
+    sites: Path | None = None,
     staged: Sequence[Path] | None = None,
     copies: Mapping[str, Path] | None = None,
 ) -> None:
     """Write the first part of `sample`, from the `counts` of its batches or from its matrices."""
-    files, alleles = local_files(sample, staged), None
-    with kept_warnings() as logged:
+    files = local_files(sample, staged)
+    with kept_warnings() as logged, scratch_beside(out) as scratch:
         if bins is not None and sample["batches"]:
-            cells, genome = gather_reads(
-                sample, read_bins(bins), [Counts(path) for path in counts], files, options
-            )
+            tasks = [Counts(path) for path in counts]
+            cells, genome = gather_reads(sample, read_bins(bins), tasks, files, options)
+            alleles = gather_counted(sample, cells, genome, sites, scratch, options)
         else:
             cells, genome = gather_matrices(sample, files, options)
-            if "allele_files" in sample:
-                with scratch_beside(out) as scratch:
-                    alleles = gather_cellsnp(sample, cells, genome, scratch, options, copies)
+            alleles = gather_cellsnp(sample, cells, genome, copies, scratch, options)
     matrix = stack(cells.counts)
     totals = ("deduplicated_cells", "barcodes_seen", "reads_without_barcode", "reads_in_other_barcodes")
     kind = "reads" if sample["batches"] else "matrix"

@@ -1,9 +1,10 @@
 """What a counting task hands to `assemble`: an .npz file that is written and read piece by piece."""
 
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -13,6 +14,7 @@ from karyoflow.errors import InputError
 from karyoflow.store.atomic import atomic
 
 CELL_BITS = 23  # An entry's key is its bin, then this many bits for its cell.
+ALLELES, ALLELE_DUPLICATES = "alleles", "allele_duplicates"  # The second group is a part of the first.
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class TaskSummary:
     is_indexed: bool = False  # if not, the first region holds the whole library
     header_cells: list[str] = field(default_factory=list)
     tag: str = ""
+    sites: str = ""  # their digest, if alleles were counted
+    bases: dict[str, int] = field(default_factory=dict)  # at the sites: of "alleles", or "foreign" to both
 
 
 def smallest(values: np.ndarray) -> np.ndarray:
@@ -37,6 +41,7 @@ class CountsWriter:
         self.archive = archive
         self.folder = folder  # for scratch files; it goes when the file is done
         self.blocks = 0
+        self.lock = threading.Lock()
 
     def add(self, **arrays: np.ndarray) -> None:
         for name, array in arrays.items():
@@ -44,7 +49,7 @@ class CountsWriter:
                 np.save(member, array)
 
     def add_summary(self, summary: TaskSummary) -> None:
-        self.add(summary=np.frombuffer(json.dumps(asdict(summary)).encode(), np.uint8))
+        self.add(summary=np.frombuffer(json.dumps(vars(summary)).encode(), np.uint8))
 
     def add_entries(self, group: str, cells: np.ndarray, bins: np.ndarray) -> None:
         """Add one block of fragments to a sparse matrix."""
@@ -53,6 +58,17 @@ class CountsWriter:
         self.add(**{f"{name}/first": keys[:1], f"{name}/steps": smallest(np.diff(keys))})
         self.add(**{f"{name}/counts": smallest(counts)})
         self.blocks += 1
+
+    def add_alleles(self, group: str, cells: np.ndarray, columns: np.ndarray) -> None:
+        """Add a read for each cell and column of `AlleleCounts`. Several threads may call this."""
+        if not len(cells):
+            return
+        keys, reads = np.unique(cells.astype(np.int64) << 32 | columns, return_counts=True)
+        fields = {"cell": smallest(keys >> 32), "column": keys.astype(np.int32), "reads": smallest(reads)}
+        entries = np.rec.fromarrays(list(fields.values()), [(name, fields[name].dtype) for name in fields])
+        with self.lock:
+            self.add(**{f"{group}/{self.blocks}": entries})
+            self.blocks += 1
 
 
 @contextmanager
@@ -79,6 +95,11 @@ class Counts:
     def __getitem__(self, name: str) -> np.ndarray:
         with self.open() as stored:
             return stored[name]
+
+    def alleles(self, group: str) -> Iterator[np.ndarray]:
+        """Blocks of entries with `cell`, `column` and `reads`."""
+        with self.open() as stored:
+            yield from (stored[member] for member in stored.files if member.startswith(f"{group}/"))
 
     def entries(self, group: str) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Blocks of cells, bins and counts. Within a block, no cell has a bin twice."""

@@ -12,7 +12,7 @@ process ASSEMBLE {
     container { task.ext.image ?: "karyoflow:${workflow.manifest.version}" }
 
     input:
-    tuple val(meta), val(sample), path(sources, stageAs: 'sources/?/*', arity: '0..*'), path(bins), path(counts)
+    tuple val(meta), val(sample), path(sources, stageAs: 'sources/?/*', arity: '0..*'), path(bins), path(counts), path(sites), val(allele_origins), path(allele_files, stageAs: 'alleles/?/*', arity: '0..*')
     tuple val(settings), path(option_files, stageAs: 'options/?/*', arity: '0..*')
 
     output:
@@ -26,12 +26,14 @@ process ASSEMBLE {
     script:
     def args = task.ext.args ?: ''
     def staged = sources.collect { path -> "--staged ${quote(path)}" }.join(' ')
+    def copies = [allele_origins, allele_files].transpose().collect { origin, copy -> "--copy ${quote(origin)} ${quote(copy)}" }.join(' ')
+    def alleles = sites ? "--sites ${sites}" : copies
     """
     cat <<'END_PLAN' > plan.json
     ${groovy.json.JsonOutput.toJson([samples: [sample]])}
     END_PLAN
     karyoflow_task.py --failure-to failure.txt assemble plan.json ${meta.id} ${bins} ${counts} \\
-        ${staged} --out assemble.h5 --shape-to shape.txt \\
+        ${staged} ${alleles} --out assemble.h5 --shape-to shape.txt \\
         --threads ${task.cpus} ${settings.arguments} ${args}
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """

@@ -12,8 +12,8 @@ tools:
 input:
   - - meta:
         type: map
-        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000]`. `bytes` is the
-          size of its input files, and `id` is safe in a command.'
+        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000]`. `bytes` stands for
+          the size of its input files, and `id` is safe in a command.'
     - sample:
         type: map
         description: The sample, as plan.json describes it.
@@ -28,6 +28,16 @@ input:
         type: file
         description: The counts of the sample's batches, or `[]` for a matrix.
         pattern: '*.npz'
+    - sites:
+        type: file
+        description: The sample's SNPs on the bins, or `[]` unless its reads are counted at SNPs.
+        pattern: '*.npz'
+    - allele_origins:
+        type: list
+        description: Those of `sample.allele_files` that exist.
+    - allele_files:
+        type: file
+        description: The files of `allele_origins`, in order.
   - - settings:
         type: map
         description: '`arguments` holds the step''s options, quoted for the shell. `code` is a digest

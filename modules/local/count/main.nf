@@ -12,7 +12,7 @@ process COUNT {
     container { task.ext.image ?: "karyoflow:${workflow.manifest.version}" }
 
     input:
-    tuple val(meta), val(batch), path(alignments, stageAs: 'alignments/?/*', arity: '1..*'), path(indexes, stageAs: 'indexes/?/*', arity: '0..*')
+    tuple val(meta), val(batch), path(alignments, stageAs: 'alignments/?/*', arity: '1..*'), path(indexes, stageAs: 'indexes/?/*', arity: '0..*'), path(sites), path(reference, stageAs: 'reference/*', arity: '0..*')
     path bins
     tuple val(settings), path(option_files, stageAs: 'options/?/*', arity: '0..*')
 
@@ -28,12 +28,13 @@ process COUNT {
     def args = task.ext.args ?: ''
     def staged = alignments.collect { path -> "--staged ${quote(path)}" }.join(' ')
     def indexed = indexes.collect { path -> "--index ${quote(path)}" }.join(' ')
+    def alleles = [sites ? "--sites ${sites}" : '', reference ? "--fasta ${quote(reference.first())}" : ''].join(' ')
     """
     cat <<'END_PLAN' > plan.json
     ${groovy.json.JsonOutput.toJson([batches: [batch]])}
     END_PLAN
     karyoflow_task.py --failure-to failure.txt count plan.json ${meta.id} ${bins} --out ${meta.id}.npz \\
-        ${staged} ${indexed} \\
+        ${staged} ${indexed} ${alleles} \\
         --threads ${task.cpus} ${settings.arguments} ${args}
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """

@@ -25,6 +25,13 @@ input:
         type: file
         description: Those of `batch.indexes` that exist.
         pattern: '*.{bai,csi,crai}'
+    - sites:
+        type: file
+        description: The sample's SNPs on the bins, or `[]` unless its reads are counted at SNPs.
+        pattern: '*.npz'
+    - reference:
+        type: file
+        description: The genome if `batch.needs_reference`, to restore the bases of CRAM files, or else `[]`.
   - bins:
       type: file
       description: The bins to count in.
@@ -45,7 +52,7 @@ output:
             safe in a command.'
       - ${meta.id}.npz:
           type: file
-          description: Fragments in each cell and bin.
+          description: Fragments in each cell and bin, and with sites each cell's reads of their alleles.
           pattern: '*.npz'
   failure:
     - - meta:

@@ -1,4 +1,5 @@
 include { BINS } from '../../../modules/local/bins'
+include { SNPS } from '../../../modules/local/snps'
 include { COUNT } from '../../../modules/local/count'
 include { ASSEMBLE } from '../../../modules/local/assemble'
 include { locate } from '../utils/files'
@@ -27,6 +28,17 @@ def byContent(bins) {
     return copy
 }
 
+// The VCF at whose sites a sample's reads are counted, if there is one.
+def vcfOf(sample, options) {
+    return !sample.batches ? null : sample.snps ? locate(sample.snps) : options.snps
+}
+
+// A stand-in for the memory that assembling takes. Alleles need far less of it for each byte than counts do.
+def bytesOf(counts, sources, sites, alleleFiles) {
+    def bytes = (counts + sources).sum { path -> path.size() }
+    return bytes.intdiv(sites ? 3 : 1) + alleleFiles.sum(0) { path -> path.size() }.intdiv(16)
+}
+
 // From the plan to each sample's matrix.
 workflow COUNT_CELLS {
     take:
@@ -42,16 +54,30 @@ workflow COUNT_CELLS {
     )
     bins = BINS.out.bins.map { _meta, made -> byContent(made) }.toList()
 
+    samples = plan.flatMap { planned -> planned.samples }
+    vcfs = samples
+        .filter { _sample -> reaches('count') }
+        .combine(setup)
+        .map { sample, run -> [[id: sample.id, name: sample.name, entries: 0], vcfOf(sample, run.options)] }
+        .branch { _meta, vcf ->
+            given: vcf != null
+            none: true
+        }
+    SNPS(vcfs.given, bins, setup.map { run -> settingsOf('snps', run) })
+    sites = SNPS.out.sites.map { meta, made -> [meta.name, [made]] }.mix(vcfs.none.map { meta, _vcf -> [meta.name, []] })
+
     batches = plan
-        .flatMap { planned -> reaches('count') ? planned.batches : [] }
-        .map { batch ->
+        .flatMap { planned -> planned.batches.collect { batch -> [batch.sample, batch] } }
+        .combine(sites, by: 0)
+        .combine(setup)
+        .map { name, batch, placed, run ->
             def indexes = locateAll(batch.indexes).findAll { index -> index.exists() }
-            [[id: batch.id, name: batch.sample], batch, locateAll(batch.files), indexes]
+            def reference = batch.needs_reference ? [run.options.fasta] : []
+            [[id: batch.id, name: name], batch, locateAll(batch.files), indexes, placed, reference]
         }
     COUNT(batches, bins, setup.map { run -> settingsOf('count', run) })
 
     // A sample goes on as soon as all its batches are counted, and never with only some of them.
-    samples = plan.flatMap { planned -> planned.samples }
     counted = COUNT.out.counts
         .map { meta, counts -> [meta.name, counts] }
         .combine(samples.map { sample -> [sample.name, sample] }, by: 0)
@@ -62,14 +88,17 @@ workflow COUNT_CELLS {
 
     inputs = counted
         .filter { _entry -> reaches('assemble') }
+        .map { sample, counts -> [sample.name, sample, counts] }
+        .combine(sites, by: 0)
         .combine(bins.map { made -> [made] })
         .combine(setup)
-        .multiMap { sample, counts, made, run ->
+        .multiMap { _name, sample, counts, placed, made, run ->
             def sources = locateAll(sample.files)
-            def bytes = (counts + sources).sum { path -> path.size() }
-            // The bins of counted reads already hold what the genome and the tracks have to give.
-            def needed = run.options.findAll { name, value -> !(counts && value instanceof Path && name in readBy('bins')) }
-            sample: [[id: sample.id, name: sample.name, bytes: bytes], sample, sources, counts ? made : [], counts]
+            def found = (sample.allele_files ?: []).findAll { origin -> locate(origin).exists() }
+            def meta = [id: sample.id, name: sample.name, bytes: bytesOf(counts, sources, placed, locateAll(found))]
+            // The bins and sites of counted reads already hold what the genome, the tracks and the VCF have to give.
+            def needed = run.options.findAll { name, value -> !(counts && value instanceof Path && name in readBy('bins') + ['snps']) }
+            sample: [meta, sample, sources, counts ? made : [], counts, placed, found, locateAll(found)]
             settings: settingsOf('assemble', run + [options: needed])
         }
     ASSEMBLE(inputs.sample, inputs.settings)
@@ -82,6 +111,6 @@ workflow COUNT_CELLS {
     finished = (reaches('count') ? counted.map { sample, _counts -> sample } : samples)
         .filter { _sample -> !reaches('assemble') }
         .map { sample -> sample.name }
-    failures = COUNT.out.failure.mix(ASSEMBLE.out.failure)
-    versions = BINS.out.versions.mix(COUNT.out.versions, ASSEMBLE.out.versions)
+    failures = SNPS.out.failure.mix(COUNT.out.failure, ASSEMBLE.out.failure)
+    versions = BINS.out.versions.mix(SNPS.out.versions, COUNT.out.versions, ASSEMBLE.out.versions)
 }

@@ -6,6 +6,7 @@ keywords:
   - assemble
 components:
   - bins
+  - snps
   - count
   - assemble
 input:

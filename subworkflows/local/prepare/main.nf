@@ -1,6 +1,6 @@
 include { SIMULATE } from '../../../modules/local/simulate'
 include { PLAN ; PLAN as CHECK_FILES } from '../../../modules/local/plan'
-include { filesListedTwice ; filesUnder ; locate ; plannedFiles ; stagingProblems } from '../utils/files'
+include { alleleFolders ; filesListedTwice ; filesUnder ; locate ; plannedFiles ; stagingProblems } from '../utils/files'
 include { outputProblems ; setAside } from '../utils/outdir'
 include { givenOptions } from '../utils/parameters'
 include { digestOf ; settingsOf } from '../utils/settings'
@@ -35,6 +35,7 @@ def readPlan(path) {
 // What PLAN could not see of the files that the input names.
 def lookAtFiles(plan, options) {
     def missing = plannedFiles(plan).findAll { origin -> !locate(origin).exists() || locate(origin).isDirectory() }
+    missing += alleleFolders(plan).findAll { origin -> !locate(origin).exists() }
     def isStageable = !missing && !stagingProblems(plannedFiles(plan))
     return [missing: missing, copied: isStageable ? filesToTry(plan, options) : []]
 }
@@ -49,7 +50,7 @@ workflow PREPARE {
         SIMULATE(params.simulate, digestOf('simulate/**'))
         simulator_versions = SIMULATE.out.versions
         given = SIMULATE.out.folder.map { folder ->
-            def simulated = [input: 'samplesheet.csv', fasta: 'genome.fa', genes: 'genes.bed']
+            def simulated = [input: 'samplesheet.csv', fasta: 'genome.fa', genes: 'genes.bed', snps: 'snps.vcf.gz']
             simulated.collectEntries { name, path -> [name, folder.resolve(path)] }.findAll { _name, path -> path.exists() } + parameters
         }
     }
@@ -76,7 +77,7 @@ workflow PREPARE {
         .combine(given)
         .map { path, options ->
             def planned = readPlan(path)
-            def problems = stagingProblems(plannedFiles(planned)) + filesListedTwice(planned) + outputProblems(planned, options)
+            def problems = stagingProblems(plannedFiles(planned) + alleleFolders(planned)) + filesListedTwice(planned) + outputProblems(planned, options)
             if (problems) {
                 error(problems.join('\n'))
             }

@@ -60,7 +60,12 @@ def filesUnder(folder, above) {
 
 // The origins of the files that the plan names.
 def plannedFiles(plan) {
-    return (plan.batches + plan.samples).collectMany { entry -> entry.files }.toSet().sort()
+    return (plan.batches + plan.samples).collectMany { entry -> entry.files + (entry.snps ?: []) }.toSet().sort()
+}
+
+// The origins of the folders of cellsnp-lite.
+def alleleFolders(plan) {
+    return plan.samples.collectMany { sample -> sample.sources }.findResults { source -> source.alleles }.toSet().sort()
 }
 
 def filesListedTwice(plan) {

@@ -13,10 +13,9 @@ import numpy as np
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.contigs import match_contigs, some
-from karyoflow.genome.recognition import builds_differ
 from karyoflow.inputs.alleles.folder import CellsnpFiles
 from karyoflow.inputs.alleles.market import read_entries, read_shape
-from karyoflow.inputs.alleles.placing import Placed, is_foreign, read_snps
+from karyoflow.inputs.alleles.placing import Placed, check_bases, is_foreign, read_snps
 from karyoflow.inputs.alleles.tally import AlleleTally
 from karyoflow.inputs.file_names import file_stem
 from karyoflow.inputs.text import open_text
@@ -53,11 +52,19 @@ def open_cellsnp(folder: str, files: CellsnpFiles, bins: Bins, fasta: Path | Non
                 f"{placed.n_records:,} sites and {files.cells.name} {len(cells):,} cells. Give the files of "
                 "one run of cellsnp-lite, unchanged."
             )
-    n_other = read_shape(files.other).entries if files.other else 0
-    if is_foreign(n_other, n_all := n_other + read_shape(files.depth).entries):
-        evidence = f"{n_other / n_all:.0%} of the counts at its sites are of neither REF nor ALT"
-        raise InputError(builds_differ(files.sites, evidence, "", bins.assembly))
+    if files.other and seems_foreign(files.other, files.depth):
+        check_bases(files.sites, sum_of(files.other), sum_of(files.depth), bins)
     return Cellsnp(folder, files, placed, cells)
+
+
+def seems_foreign(other: Path, depth: Path) -> bool:
+    """A first sign from the headers alone. In deep cells, sequencing errors give it too."""
+    n_other = read_shape(other).entries
+    return is_foreign(n_other, n_other + read_shape(depth).entries)
+
+
+def sum_of(path: Path) -> int:
+    return sum(int(reads.sum(dtype=np.int64)) for *_, reads in read_entries(path))
 
 
 def all_sites(folders: list[Cellsnp]) -> Sites:

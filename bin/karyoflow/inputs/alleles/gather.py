@@ -1,6 +1,9 @@
 """A sample's allele counts, gathered from its counting tasks or from the folders beside its matrices."""
 
+from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,25 +15,65 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.contigs import some
 from karyoflow.inputs.alleles.cellsnp import add_cellsnp, all_sites, open_cellsnp
 from karyoflow.inputs.alleles.folder import Finder, find_files, in_place
-from karyoflow.inputs.alleles.placing import read_snps
+from karyoflow.inputs.alleles.placing import check_bases, read_snps
 from karyoflow.inputs.alleles.tally import AlleleTally, NegativeReadsError
-from karyoflow.inputs.gather import GatheredCells
+from karyoflow.inputs.gather import GatheredCells, PlacedTask
 from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.store.alleles import AlleleCounts
+from karyoflow.store.counts import ALLELE_DUPLICATES, ALLELES
 from karyoflow.store.plan import PlannedSample
-from karyoflow.store.sites import Sites
+from karyoflow.store.sites import Sites, read_sites
+
+
+def gather_counted(
+    sample: PlannedSample,
+    cells: GatheredCells,
+    bins: Bins,
+    sites_file: Path | None,
+    scratch: Path,
+    options: Options,
+) -> AlleleCounts | None:
+    """None if the reads were counted without SNPs."""
+    sites = read_sites(sites_file, bins) if sites_file else None
+    is_missing = not sites and ("snps" in sample or options.snps)
+    if is_missing or any(
+        task.counts.summary.sites != (sites.digest if sites else "") for task in cells.tasks
+    ):
+        raise InputError(
+            f"Sample {sample['name']}: `count` and `assemble` must be given the same --sites, which "
+            "`karyoflow snps` makes from the sample's VCF."
+        )
+    if not sites:
+        return None
+    bases: Counter[str] = sum((Counter(task.counts.summary.bases) for task in cells.tasks), Counter())
+    check_bases(sites.source, bases["foreign"], bases["alleles"], bins)
+    tally = AlleleTally(scratch)
+    with ThreadPoolExecutor(options.cpus) as pool:
+        list(pool.map(partial(add_task, tally), cells.tasks))
+    return conclude(tally, sites, cells, bins, options.cpus)
+
+
+def add_task(tally: AlleleTally, task: PlacedTask) -> None:
+    signs = {ALLELES: 1} | ({ALLELE_DUPLICATES: -1} if task.drops_duplicates else {})
+    for group, sign in signs.items():
+        for entries in task.counts.alleles(group):
+            columns, reads = entries["column"].copy(), sign * entries["reads"].astype(np.int32)
+            alt = reads * (columns & 1)
+            tally.add(task.rows.take(entries["cell"]), columns >> 1, reads - alt, alt)
 
 
 def gather_cellsnp(
     sample: PlannedSample,
     cells: GatheredCells,
     bins: Bins,
+    copies: Mapping[str, Path] | None,
     scratch: Path,
     options: Options,
-    copies: Mapping[str, Path] | None,
-) -> AlleleCounts:
+) -> AlleleCounts | None:
     """`copies` are those of the sample's `allele_files` that exist, if this task cannot see them."""
+    if "allele_files" not in sample:
+        return None
     find: Finder = in_place if copies is None else copies.get
     rows = cells_by_folder(sample, cells)
     folders = [open_cellsnp(folder, find_files(folder, find), bins, options.fasta) for folder in rows]

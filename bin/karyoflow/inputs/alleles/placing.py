@@ -93,6 +93,13 @@ def is_foreign(n_foreign: int, n_compared: int) -> bool:
     return n_compared >= MIN_COMPARED and n_foreign > MAX_FOREIGN_SHARE * n_compared
 
 
+def check_bases(source: object, n_foreign: int, n_alleles: int, bins: Bins) -> None:
+    """Refuse sites at which many reads show neither allele."""
+    if is_foreign(n_foreign, n_all := n_foreign + n_alleles):
+        evidence = f"{n_foreign / n_all:.0%} of the reads at its sites show neither REF nor ALT"
+        raise InputError(builds_differ(source, evidence, "", bins.assembly))
+
+
 def check_reference(path: Path, sites: Sites, bins: Bins, fasta: Path) -> None:
     """Refuse sites at which the genome has neither allele. An array's VCF may have the two swapped."""
     import pysam

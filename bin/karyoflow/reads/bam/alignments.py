@@ -25,6 +25,7 @@ HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ li
 
 # FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT, PNEXT and tags. Without SEQ and TLEN, htslib needs no reference.
 CRAM_FIELDS = "required_fields=0x8fe"
+CRAM_FIELDS_WITH_BASES = "required_fields=0xeff"  # These are QNAME, SEQ and QUAL as well.
 
 Runs = Iterator[list[bytearray]]
 
@@ -77,12 +78,19 @@ def read_header(path: Path, *, whole: bool = True) -> Header:
 
 @contextmanager
 def open_records(
-    path: Path, threads: int = 1, index: Path | None = None, contigs: Collection[str] = ()
+    path: Path,
+    threads: int = 1,
+    index: Path | None = None,
+    contigs: Collection[str] = (),
+    reference: Path | None = None,
 ) -> Iterator[tuple[Header, Runs]]:
-    """The header and the records' bytes: all of them or, given an index, those of `contigs`."""
+    """The header and the records' bytes: all of them or, given an index, those of `contigs`.
+
+    The records of a CRAM file have names and bases only with a `reference` from `prepare_reference`.
+    """
     with open_alignments(path) as (stream, is_cram):
         if is_cram:
-            with cram_as_bam(path, threads, index, contigs) as converted:
+            with cram_as_bam(path, threads, index, contigs, reference) as converted:
                 yield split_header(inflate(converted))
         elif index is None:
             yield split_header(inflate(stream, threads=threads))
@@ -117,11 +125,13 @@ def read_span(stream: IO[bytes], start: int, stop: int, threads: int) -> Runs:
 
 @contextmanager
 def cram_as_bam(
-    path: Path, threads: int, index: Path | None, contigs: Collection[str]
+    path: Path, threads: int, index: Path | None, contigs: Collection[str], reference: Path | None
 ) -> Iterator[IO[bytes]]:
     """A pipe of uncompressed BAM, with all records or, given an index, those of `contigs`."""
     arguments = ["view", "-u", "--no-PG", "-@", str(threads - 1), "-o", "/dev/stdout"]
-    arguments += ["--input-fmt-option", CRAM_FIELDS, "--input-fmt-option", "decode_md=0"]
+    fields = CRAM_FIELDS_WITH_BASES if reference else CRAM_FIELDS
+    arguments += ["--input-fmt-option", fields, "--input-fmt-option", "decode_md=0"]
+    arguments += ["--reference", str(reference.absolute())] if reference else []
     if index is None:
         arguments += ["--", str(path)]
     else:
@@ -132,6 +142,11 @@ def cram_as_bam(
         yield process.stdout
         was_read_to_end = not process.stdout.read(1)
         if was_read_to_end and process.wait():
+            if reference:
+                raise InputError(
+                    f"{path}: htslib cannot restore its bases from --fasta. Give the very genome that it was "
+                    "written with. If that is the one, the file is damaged."
+                )
             raise DamageError("htslib cannot decode it")
 
 
