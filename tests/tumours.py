@@ -34,6 +34,7 @@ class Tumour:
         self.bias = np.exp(0.08 * self.rng.standard_normal(len(self.bins)))
         self.copies, self.counts, self.group, self.given_ploidy = [], [], [], []
         self.mappability, self.library, self.placements = np.nan, [], None
+        self.alleles = None
 
     @classmethod
     def simulated(cls, scenario, seed=0, chromosomes=("8", "9", "13", "17", "19", "20"), **changes):
@@ -42,6 +43,7 @@ class Tumour:
         tumour.bins, tumour.mappability, tumour.truth = sample.bins, sample.bins.mappability, sample.truth
         tumour.counts, tumour.copies, tumour.group = sample.counts, sample.copies, sample.clone
         tumour.library, tumour.given_ploidy = sample.library.astype(str), np.nan
+        tumour.alleles = sample.alleles
         return tumour
 
     def evaluation(self, folder):
@@ -94,6 +96,8 @@ class Tumour:
                 varm=assessed.varm,
                 uns=assessed.uns | {"sample": "t"},
             )
+            if self.alleles:
+                part.add_allele_counts(self.alleles)
             part.add_matrix(
                 "X", counts.shape, counts.dtype, (counts[rows] for rows in cell_blocks(len(counts)))
             )

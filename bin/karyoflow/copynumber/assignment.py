@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from karyoflow.alleles.scores import CloneAlleles
 from karyoflow.copynumber import doublets
 from karyoflow.copynumber.amplicons import amplicon_dispersion, variable_amplicons
 from karyoflow.copynumber.departures import WindowedCells
@@ -43,6 +44,7 @@ class Clones:
     places: np.ndarray  # (windows + 1,) the kinds of place at which those events may end
     doublet_score: np.ndarray
     doublet_ploidy: np.ndarray
+    alleles: CloneAlleles | None
 
     def __len__(self) -> int:
         return len(self.profiles)
@@ -66,6 +68,7 @@ class Clones:
             profiles=self.profiles.only(order),
             levels=self.levels[order],
             posterior=self.posterior[:, order],
+            alleles=self.alleles.only(order) if self.alleles else None,
         )
 
     @property
@@ -85,6 +88,7 @@ def windowed_cells(
 def assign(
     evidence: Evidence,
     profiles: Profiles,
+    alleles: CloneAlleles | None,
     labels: np.ndarray,
     given_ploidy: np.ndarray,
     rates: EventRates,
@@ -100,19 +104,21 @@ def assign(
 
     single = np.flatnonzero(~doublets.summed_clones(profiles, np.bincount(labels[labels >= 0])))
     levels = typical_levels(counts[labels >= 0], labels[labels >= 0], segment, profiles.states)[single]
-    profiles = profiles.only(single)
+    profiles, alleles = profiles.only(single), alleles.only(single) if alleles else None
     with ThreadPoolExecutor(threads) as pool:
         fits = list(pool.map(cells.fit, profiles.states, levels))
     scores, belongs, departed = (
         np.array([getattr(fit, name) for fit in fits]).T for name in ("score", "belongs", "departed")
     )
-    scores = through_relatives(scores, difference_costs(profiles, levels, variable, min(rates.per_cell, 1)))
+    scores += alleles.scores() if alleles else 0
+    private_costs = difference_costs(profiles, levels, variable, alleles, min(rates.per_cell, 1))
+    scores = through_relatives(scores, private_costs)
 
     # A cell that is near no clone stays in its group, which may be a mixture that is yet to be split.
     stays = (labels[:, None] == single) & ~belongs.any(axis=1, keepdims=True)
     is_ruled_out = contradicts(given_ploidy[:, None], profiles.ploidy)
     preference = scores + MAX_CELL_EVIDENCE * stays - MAX_CELL_EVIDENCE * is_ruled_out
-    costs = difference_costs(profiles, levels, variable)
+    costs = difference_costs(profiles, levels, variable, alleles)
     kept = supported_clones(preference[np.isin(labels, single)], costs, wanted)
     profiles, probability = profiles.only(kept), posterior(preference[:, kept])
     best = kept[probability.argmax(1)]
@@ -120,7 +126,8 @@ def assign(
 
     own = [fits[clone].events.where(best[fits[clone].events.cell] == clone) for clone in kept]
     events = PrivateEvents(*map(np.concatenate, zip(*own, strict=True)))
-    odds, pair_ploidy = doublets.doublet_fits(cells, profiles, scores[:, kept].max(1))
+    alleles = alleles.only(kept) if alleles else None
+    odds, pair_ploidy = doublets.doublet_fits(cells, profiles, alleles, scores[:, kept].max(1))
     return Clones(
         profiles,
         levels[kept],
@@ -133,4 +140,5 @@ def assign(
         places,
         odds,
         pair_ploidy,
+        alleles,
     )

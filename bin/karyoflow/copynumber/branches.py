@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from karyoflow.alleles.haplotypes import Haplotypes
+from karyoflow.copynumber.allele_events import Departure
 from karyoflow.copynumber.confidence import EventPrior
 from karyoflow.copynumber.events import Event, intervals
 from karyoflow.copynumber.profiles import Profiles
@@ -23,7 +25,7 @@ class History(NamedTuple):
 
 def change_on_branch(parent: Node, node: Node, profiles: Profiles) -> np.ndarray:
     """In each segment, after any doubling. A homozygous deletion is one change, whatever it took."""
-    change = node.states - parent.in_frame_of(node).astype(int)
+    change = node.states - parent.in_frame_of(node).sum(0).astype(int)
     runs = profiles.segments.runs(node.states)
     deepest = np.repeat(np.minimum.reduceat(change, runs), np.diff(runs, append=len(change)))
     return np.where((node.states == 0) & (change < 0), deepest, change)
@@ -58,10 +60,19 @@ def branch_events(parent: Node, node: Node, profiles: Profiles) -> list[Event]:
     return events
 
 
-def trace_history(profiles: Profiles) -> History:
+def trace_history(profiles: Profiles, haplotypes: Haplotypes | None = None) -> History:
     """The tree, with every event on it."""
-    root = build_tree(profiles)
-    events = {node: branch_events(parent, node, profiles) for parent, node in root.branches()}
+    if haplotypes:
+        profiles = profiles.divided(haplotypes.changes)
+    root, events = build_tree(profiles, haplotypes), {}
+    for parent, node in root.branches():
+        events[node] = branch_events(parent, node, profiles)
+        if haplotypes:
+            before = parent.in_frame_of(node).astype(int)
+            departure = Departure(
+                profiles.segments, before, node.copies, haplotypes.only(np.array(node.clones))
+            )
+            events[node] = departure.with_alleles(events[node])
     lengths = np.array([event.last - event.first for event in chain(*events.values())])
     return History(root, events, EventPrior.measure(lengths, len(events), profiles.segments.grid))
 
@@ -72,7 +83,7 @@ def without_weak_events(profiles: Profiles) -> Profiles:
         history, states, starts = trace_history(profiles), profiles.states.copy(), profiles.segments.starts
         for parent, node in history.root.branches():
             inherited = (profiles.states[node.clones] == node.states) & (
-                node.states != parent.in_frame_of(node)
+                node.states != parent.in_frame_of(node).sum(0)
             )
             for event in filterfalse(history.prior.believes, history.events[node]):
                 states[node.clones] -= event.change * (

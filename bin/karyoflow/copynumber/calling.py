@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from karyoflow.alleles.model import AlleleModel
+from karyoflow.alleles.votes import Votes
 from karyoflow.copynumber.assignment import Clones
 from karyoflow.copynumber.branches import History, trace_history
+from karyoflow.copynumber.cell_alleles import call_cell_alleles
 from karyoflow.copynumber.cells import CellProfile, Template
 from karyoflow.copynumber.confidence import EventPrior
 from karyoflow.copynumber.departures import CLOSE_FIT
@@ -35,6 +38,7 @@ class Calls:
     prior: EventPrior  # of private events
     history: History
     hidden_doubling: np.ndarray  # (clones,) the chance of twice the copies
+    allele_model: AlleleModel | None
 
     @property
     def ploidy_confidence(self) -> np.ndarray:
@@ -46,6 +50,7 @@ class Calls:
 def call_sample(
     coverage: Coverage,
     noise: Dispersions,
+    votes: Votes | None,
     candidates: np.ndarray,
     replicating: np.ndarray,
     doubtful: np.ndarray,
@@ -61,7 +66,7 @@ def call_sample(
     passed = candidates >= 0
     shaping = passed & ~doubtful if (passed & ~doubtful).any() else passed
     search = Search(Evidence(coverage, *noise), shaping, given_ploidy, options.clones, options.cpus)
-    clones = search.run(candidates)
+    clones = search.run(candidates, votes)
     doublet = passed & clones.doublet & (search.members(clones) < 0)
     damaged = passed & ~shaping & ~doublet & (clones.departed > CLOSE_FIT)
     singlets = passed & ~doublet & ~damaged
@@ -94,9 +99,11 @@ def call_sample(
     with ThreadPoolExecutor(options.cpus) as pool:
         cells = dict(zip(called, track(pool.map(call_cell, called), "Calling", len(called)), strict=True))
     clone = np.where(replicating, clones.best, members)
+    if clones.alleles:
+        cells = call_cell_alleles(cells, clones.alleles, clone, replicating, loners, options.cpus)
     own_scale = {cell: loner.scale for cell, loner in loners.items()}
     stability = clone_stability(search, clones, members, options.seed)
-    history = trace_history(profiles)
+    history = trace_history(profiles, clones.alleles.haplotypes if clones.alleles else None)
     doubling = hidden_doubling(clones, count_votes(search.evidence, clones, members), history.events)
     return Calls(
         clones,
@@ -110,4 +117,5 @@ def call_sample(
         prior,
         history,
         doubling,
+        search.alleles,
     )

@@ -28,6 +28,7 @@ class CellProfile:
     states: np.ndarray
     copies: np.ndarray  # the cell's own measurement of each segment
     events: list[Event]
+    haplotype_a: np.ndarray | None = None
 
 
 def event_support(cell: Sums, before: np.ndarray, after: np.ndarray, dispersion: float) -> float:

@@ -23,13 +23,13 @@ def breakpoint_ranges(
     return np.stack([np.where(is_hidden, end(usual, 0), step) for end in (np.minimum, np.maximum)], axis=1)
 
 
-def characters(profiles: Profiles) -> tuple[np.ndarray, np.ndarray]:
+def characters(profiles: Profiles, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The ranges of the clones and then the normal genome, (clones + 1, 2, characters), and the weights.
 
-    Separate events often end at one telomere or centromere, and seldom at the same place elsewhere.
+    `copies` is (clones + 1, segments), in total or of one haplotype. Separate events often end at one telomere or centromere, and seldom at the same place elsewhere.
     """
     segments, doubled = profiles.segments, np.r_[doubled_clones(profiles), False][:, None]
-    states = np.vstack([profiles.states, profiles.normal]) / (1 + doubled)
+    states = copies / (1 + doubled)
     contigs = np.flatnonzero(segments.opens_contig)
     after = np.insert(states, np.r_[contigs[1:], len(segments)], 0, axis=1)
     ends = end_costs(segments, segments.grid.bin_bp)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import xlogy
 
+from karyoflow.alleles.scores import CloneAlleles
 from karyoflow.copynumber.departures import CLOSE_FIT, WindowedCells
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.model.coverage import TINY, Sums
@@ -52,7 +53,7 @@ def deviance(counts: Sums, states: np.ndarray) -> np.ndarray:
 
 
 def doublet_fits(
-    cells: WindowedCells, profiles: Profiles, single_score: np.ndarray
+    cells: WindowedCells, profiles: Profiles, alleles: CloneAlleles | None, single_score: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's log odds of being two nuclei rather than one, and the ploidy of its likeliest two.
 
@@ -61,14 +62,22 @@ def doublet_fits(
     singles = np.vstack([profiles.normal, profiles.states])
     pairs = pair_sums(singles)
     counts = cells.counts.merge(np.flatnonzero(np.diff(cells.segment, prepend=-1)))
-    pair_misfit, single_misfit = deviance(counts, pairs), deviance(counts, singles).min(1)
-    best = pair_misfit.argmin(1)
-    explained = pair_misfit.min(1) - len(profiles.segments) < MAX_LEFT_OVER * (
-        single_misfit - len(profiles.segments)
+    pair_misfit, single_misfit = (
+        deviance(counts, states) - len(profiles.segments) for states in (pairs, singles)
     )
-    single_score, odds = np.maximum(single_score, cells.fit(profiles.normal).score), np.zeros(len(best))
+    normal_score, pair_scores = cells.fit(profiles.normal).score, np.zeros(pair_misfit.shape)
+    if alleles:
+        pair_misfit += alleles.excess_deviance(pair_sums(alleles.singles))
+        single_misfit += alleles.excess_deviance(alleles.singles)
+        normal_score += alleles.scores(alleles.singles[:1])[:, 0]
+        pair_scores = alleles.scores(pair_sums(alleles.singles))
+    best = pair_misfit.argmin(1)
+    explained = pair_misfit.min(1) < MAX_LEFT_OVER * single_misfit.min(1)
+    single_score, odds = np.maximum(single_score, normal_score), np.zeros(len(best))
     for pair in np.unique(best[explained]):
         rows = explained & (best == pair)
         fit = replace(cells, counts=cells.counts[rows]).fit(pairs[pair])
-        odds[rows] = np.where(fit.departed < CLOSE_FIT, fit.score - single_score[rows], 0)
+        odds[rows] = np.where(
+            fit.departed < CLOSE_FIT, fit.score + pair_scores[rows, pair] - single_score[rows], 0
+        )
     return odds.clip(0), profiles.segments.autosomal_mean(pairs)[best]

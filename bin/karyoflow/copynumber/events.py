@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from karyoflow.genome.segments import Segments
+from karyoflow.store.schema import NO_CALL
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Event:
     change: int
     copy_number: int
     support: float  # log-likelihood ratio
+    haplotype: str = ""  # "A" or "B": the one that changed or, in a copy-neutral event, was lost
+    minor_copy_number: int = NO_CALL
 
 
 def end_costs(segments: Segments, resolution_bp: int) -> np.ndarray:

@@ -30,6 +30,8 @@ class Finding:
             "confidence": prior.confidence(self.peak),
             "peak_start": bins.start[self.peak.first],
             "peak_end": bins.end[self.peak.last - 1],
+            "haplotype": self.peak.haplotype,
+            "minor_copy_number": self.peak.minor_copy_number,
         }
 
 
@@ -38,6 +40,8 @@ def span_bp(event: Event, bins: Bins) -> int:
 
 
 def kind_of(event: Event, ploidy: float) -> str:
+    if not event.change:
+        return "imbalance" if event.minor_copy_number else "loh"
     if event.change < 0:
         return "loss" if event.copy_number else "deletion"
     is_amplified = event.change > 1 and event.copy_number > AMPLIFIED * max(ploidy, 2)

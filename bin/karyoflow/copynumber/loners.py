@@ -7,12 +7,13 @@ import numpy as np
 from karyoflow.copynumber.assignment import Clones
 from karyoflow.copynumber.branches import branch_events
 from karyoflow.copynumber.cells import Template
+from karyoflow.copynumber.doubling import doubled_clones
 from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.ploidy import Scale
 from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.search import Search
-from karyoflow.copynumber.tree import Node, leaves
+from karyoflow.copynumber.tree import Node
 from karyoflow.model.noise import row_correlation
 from karyoflow.model.thresholds import BROAD_BP
 from karyoflow.segment.grouping import renumbered
@@ -26,6 +27,7 @@ class Loner:
     template: Template
     scale: Scale
     events: list[Event]  # from the normal genome
+    doubled: bool
 
 
 def resemblance(evidence: Evidence, profiles: Profiles, cells: np.ndarray) -> np.ndarray:
@@ -68,12 +70,16 @@ def call_loners(search: Search, clones: Clones, labels: np.ndarray, cells: np.nd
         batch, groups = cells[first : first + LONERS_AT_ONCE], renumbered(labels)
         groups[batch] = groups.max() + 1 + np.arange(len(batch))
         profiles = search.profile(groups, clones)
-        normal, nodes = Node(germline(profiles, groups[batch]), False, []), leaves(profiles)
+        normal, doubled = (
+            Node(germline(profiles, groups[batch])[None], False, []),
+            doubled_clones(profiles).tolist(),
+        )
         for cell, group in zip(batch, groups[batch], strict=True):
             states, scale = profiles.segments.spread(profiles.states[group]), profiles.scales[group]
             loners[cell] = Loner(
                 Template(search.evidence.grid, states, states, variable),
                 replace(scale, confidence=scale.confidence * trust[cell]),
-                branch_events(normal, nodes[group], profiles),
+                branch_events(normal, Node(profiles.states[[group]], doubled[group], [group]), profiles),
+                doubled[group],
             )
     return loners

@@ -1,11 +1,13 @@
 """Which clones earn their place: those that explain their cells better than private events could."""
 
-from itertools import combinations
-
 import numpy as np
+from scipy.spatial.distance import squareform
 
+from karyoflow.alleles.haplotypes import neutral_shift
+from karyoflow.alleles.scores import CloneAlleles
 from karyoflow.copynumber.events import end_costs
 from karyoflow.copynumber.profiles import Profiles
+from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY
 from karyoflow.model.thresholds import MIN_CELLS, ROUNDS, WINDOW_BP
 from karyoflow.segment.breakpoints import min_event_bins
@@ -41,26 +43,35 @@ def likelihood_gains(scores: np.ndarray) -> np.ndarray:
     return with_all - np.fromiter(without, float)
 
 
+def event_costs(change: np.ndarray, segments: Segments, rate: float) -> np.ndarray:
+    """The cost of the events in each row of `change`, (rows, segments). A bin or two makes none."""
+    ends = end_costs(segments, WINDOW_BP) - np.log(rate) / 2  # One cell places an end no better.
+    costs = np.zeros(len(change))
+    for row, steps in enumerate(change):
+        first = segments.runs(steps)
+        is_long = np.add.reduceat(segments.lengths, first) >= min_event_bins(segments.grid)
+        costs[row] = (ends[first] + np.roll(ends[first], -1)) @ (is_long & (steps[first] != 0))
+    return costs
+
+
 def difference_costs(
-    profiles: Profiles, levels: np.ndarray, variable: np.ndarray, rate: float = 1
+    profiles: Profiles,
+    levels: np.ndarray,
+    variable: np.ndarray,
+    alleles: CloneAlleles | None,
+    rate: float = 1,
 ) -> np.ndarray:
     """The cost of the events between every two clones, (clones, clones), if one expects `rate` events.
 
-    Variable amplicons do not count, nor does a bin or two.
+    Variable amplicons do not count.
     """
-    segments = profiles.segments
-    ends = end_costs(segments, WINDOW_BP)  # One cell places an end no better.
-    ends -= np.log(rate) / 2
-    costs = np.zeros((len(profiles), len(profiles)))
-    for a, b in combinations(range(len(profiles)), 2):
-        is_clear = ~variable & (np.abs(levels[a] - levels[b]) > MIN_CHANGE)
-        difference = (profiles.states[a] - profiles.states[b]) * is_clear
-        first = segments.runs(difference)
-        is_event = (difference[first] != 0) & (
-            np.add.reduceat(segments.lengths, first) >= min_event_bins(segments.grid)
-        )
-        costs[a, b] = costs[b, a] = (ends[first] + np.roll(ends[first], -1)) @ is_event
-    return costs
+    a, b = np.triu_indices(len(profiles), 1)
+    is_clear = ~variable & (np.abs(levels[a] - levels[b]) > MIN_CHANGE)
+    costs = event_costs((profiles.states[a] - profiles.states[b]) * is_clear, profiles.segments, rate)
+    if alleles:
+        copies = alleles.singles[1:].swapaxes(0, 1)
+        costs += event_costs(neutral_shift(copies[:, a] - copies[:, b]), alleles.stretches, rate)
+    return squareform(costs)
 
 
 def through_relatives(scores: np.ndarray, private_costs: np.ndarray) -> np.ndarray:

@@ -72,6 +72,19 @@ class Profiles:
             bias_variance=self.segments.variance_of_mean(self.bias_variance, needed),
         )
 
+    def divided(self, starts: np.ndarray) -> Self:
+        """With further breakpoints at the bins `starts`. The pieces of a segment share its evidence."""
+        pieces = Segments(self.segments.grid, np.union1d(self.segments.starts, starts))
+        segment = self.segments.at(pieces.starts)
+        parts = self.segments.lengths[segment] / pieces.lengths
+        return replace(
+            self,
+            segments=pieces,
+            states=self.states[:, segment],
+            evidence=self.evidence[:, segment].discounted(parts),
+            bias_variance=self.bias_variance[:, segment] * parts,
+        )
+
     def only(self, clones: np.ndarray) -> Self:
         return replace(
             self,

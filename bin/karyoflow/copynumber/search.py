@@ -1,16 +1,23 @@
 """Candidate clones checked against raw counts: pooled, called, reassigned, merged and split in turn."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 
 import numpy as np
 
+from karyoflow.alleles import splitting
+from karyoflow.alleles.model import AlleleModel, Totals
+from karyoflow.alleles.ploidy import ploidy_multiples
+from karyoflow.alleles.scores import CloneAlleles
+from karyoflow.alleles.votes import Votes
 from karyoflow.copynumber.amplicons import amplicon_dispersion, amplified
 from karyoflow.copynumber.assignment import Clones, assign
 from karyoflow.copynumber.branches import without_weak_events
 from karyoflow.copynumber.event_rates import EventRates
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.hidden_doubling import doubled_unseen
+from karyoflow.copynumber.lineages import totals_of
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
 from karyoflow.copynumber.recurrence import split_by_events
 from karyoflow.model.coverage import NO_SPANS
@@ -48,21 +55,41 @@ class Search:
     wanted: int | None  # clones
     threads: int
     rates: EventRates = field(default_factory=EventRates.unknown)
+    alleles: AlleleModel | None = None  # They join in once the totals have given what they can.
 
-    def run(self, candidates: np.ndarray) -> Clones:
+    def run(self, candidates: np.ndarray, votes: Votes | None) -> Clones:
         """The clones that the counts support. `candidates` holds the networks' group for each cell."""
         sorted_fraction = np.unique(np.rint(np.nan_to_num(self.given_ploidy)), return_inverse=True)[1]
         clones = self.divide(self.settle(np.where(self.pooled, sorted_fraction, -1), None))
         self.refit_bias(clones)
         clones = self.try_candidates(self.with_late_doublings(clones), candidates)
+        if votes:
+            clones = self.with_alleles(clones, votes)
         return self.settle(self.members(clones, strict=True), clones, strict=True)
+
+    def with_alleles(self, clones: Clones, votes: Votes) -> Clones:
+        """Divide the clones by their haplotypes, and change the ploidy of those whose alleles demand it."""
+        self.alleles = AlleleModel.measure(votes, self.totals(clones), self.threads)
+        if self.alleles.noise.is_foreign:
+            return clones
+        splitters = (self.split_by_imbalance, self.split_by_agreement)
+        clones = self.divide(self.settle(self.members(clones), clones), splitters)
+        multiples = ploidy_multiples(self.alleles, self.totals(clones))
+        return self.rescaled(clones, multiples)
+
+    def totals(self, clones: Clones) -> Totals:
+        return totals_of(clones.profiles, self.members(clones, strict=True))
 
     def with_late_doublings(self, clones: Clones) -> Clones:
         """Search again, at twice the ploidy, where the cells differ by half copies."""
         doubled = doubled_unseen(self.evidence, clones, self.members(clones, strict=True))
-        if not doubled.any():
+        return self.rescaled(clones, 1 + doubled)
+
+    def rescaled(self, clones: Clones, multiples: np.ndarray) -> Clones:
+        """Search again with each clone's ploidy multiplied, unless the sheet gives it."""
+        if (multiples == 1).all():
             return clones
-        inferred = np.where(doubled, 2 * clones.profiles.ploidy, np.nan)[clones.best]
+        inferred = np.where(multiples != 1, multiples * clones.profiles.ploidy, np.nan)[clones.best]
         self.given_ploidy = np.where(np.isnan(self.given_ploidy), inferred, self.given_ploidy)
         return self.divide(self.settle(self.members(clones), clones))
 
@@ -85,9 +112,9 @@ class Search:
         self.measure_rates(clones, among=labels < len(clones))
         return self.settle(labels, clones)
 
-    def divide(self, clones: Clones) -> Clones:
-        """Split the clones in both ways by turns, until neither adds one."""
-        splitters, failures = (self.split_by_scan, self.split_by_events), 0
+    def divide(self, clones: Clones, splitters: Sequence[Callable[[Clones], np.ndarray]] = ()) -> Clones:
+        """Split the clones in each way by turns, by default on their totals, until none adds one."""
+        splitters, failures = splitters or (self.split_by_scan, self.split_by_events), 0
         for split in islice(cycle(splitters), MAX_SPLITS):
             before, clones = len(clones), self.try_split(clones, split(clones))
             failures = 0 if len(clones) > before else failures + 1
@@ -103,8 +130,18 @@ class Search:
             profiles = self.profile(core, clones)
             if strict:
                 profiles = without_weak_events(profiles)
+            alleles = None
+            if self.alleles and not self.alleles.noise.is_foreign:
+                alleles = CloneAlleles.fit(self.alleles, totals_of(profiles, core))
             clones = assign(
-                self.evidence, profiles, core, self.given_ploidy, self.rates, self.wanted, self.threads
+                self.evidence,
+                profiles,
+                alleles,
+                core,
+                self.given_ploidy,
+                self.rates,
+                self.wanted,
+                self.threads,
             )
             labels = self.members(clones, strict)
             self.measure_rates(clones, among=self.pooled)
@@ -152,6 +189,16 @@ class Search:
             amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)]
         )
         return split_groups(cells, self.members(clones), windows.opens_contig, MIN_CELLS, self.threads)
+
+    def split_by_imbalance(self, clones: Clones) -> np.ndarray:
+        assert clones.alleles
+        return splitting.split_by_imbalance(clones.alleles, self.members(clones, strict=True), self.threads)
+
+    def split_by_agreement(self, clones: Clones) -> np.ndarray:
+        assert clones.alleles
+        return splitting.split_by_agreement(
+            clones.alleles.reads, self.members(clones, strict=True), self.threads
+        )
 
     def refit_bias(self, clones: Clones) -> None:
         """Measure GC and library bias again, now that copy number is known."""

@@ -29,8 +29,10 @@ def clone_stability(search: Search, clones: Clones, labels: np.ndarray, seed: in
     if len(profiles) == 1 or not len(members):
         return np.ones(len(profiles))
     windows, counts = search.evidence.on_windows(profiles, BROAD_BP)
-    costs = difference_costs(profiles, clones.levels, clones.variable)
-    private_costs = difference_costs(profiles, clones.levels, clones.variable, min(search.rates.per_cell, 1))
+    costs, private_costs = (
+        difference_costs(profiles, clones.levels, clones.variable, clones.alleles, rate)
+        for rate in (1, min(search.rates.per_cell, 1))
+    )
 
     def overlaps(rng: np.random.Generator) -> np.ndarray:
         drawn = rng.choice(members, len(members))
@@ -38,6 +40,7 @@ def clone_stability(search: Search, clones: Clones, labels: np.ndarray, seed: in
         redrawn = Sums(fragments, counts.expected[drawn]).discounted(2)  # A second draw doubles the variance.
         cells = windowed_cells(redrawn, windows, profiles, clones.variable, search.rates)
         scores = np.array([fit.score for fit in map(cells.fit, profiles.states, clones.levels)]).T
+        scores += clones.alleles.redrawn(drawn, rng).scores() if clones.alleles else 0
         scores = through_relatives(scores, private_costs)
         kept = supported_clones(scores, costs, search.wanted)
         return best_overlaps(labels[drawn], kept[posterior(scores[:, kept]).argmax(1)], len(profiles))

@@ -13,7 +13,7 @@ from karyoflow.copynumber.hidden_doubling import TETRAPLOID_SHARE
 from karyoflow.copynumber.ploidy import SAME_PLOIDY
 from karyoflow.genome.segments import FOCAL_BP, Segments
 from karyoflow.segment.costs import PRIVATE_COST, STEP_COST
-from karyoflow.store.schema import EVENT_COLUMNS, SCHEMA
+from karyoflow.store.schema import ALLELE_EVENT_COLUMNS, EVENT_COLUMNS, SCHEMA
 
 
 def clone_names(n_clones: int) -> list[str]:
@@ -32,7 +32,7 @@ def cell_table(calls: Calls) -> pd.DataFrame:
     for cell, profile in calls.cells.items():
         ploidy[cell] = Segments(grid, profile.starts).autosomal_mean(profile.states)
         n_events[cell] = len(findings(profile.events, profiles.ploidy[clones.best[cell]], grid))
-        aneuploid[cell] = any(span_bp(event, grid) > FOCAL_BP for event in profile.events)
+        aneuploid[cell] = any(event.change and span_bp(event, grid) > FOCAL_BP for event in profile.events)
     for cell, scale in calls.own_scale.items():
         confidence[cell] = scale.confidence
     confidence[calls.doublet] = 0  # Its ploidy is that of two nuclei.
@@ -121,5 +121,6 @@ def tree_and_event_tables(
         ]
 
     numbered = [{"event": f"E{number}"} | event for number, event in enumerate(events, 1)]
-    table = pd.DataFrame(numbered, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)
+    columns = EVENT_COLUMNS | (ALLELE_EVENT_COLUMNS if calls.clones.alleles else {})
+    table = pd.DataFrame(numbered, columns=list(columns)).astype(columns)
     return pd.DataFrame(nodes, columns=SCHEMA["uns"]["tree"].fields), table

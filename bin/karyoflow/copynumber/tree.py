@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from karyoflow.alleles.haplotypes import Haplotypes
+from karyoflow.alleles.paths import normal_haplotypes
 from karyoflow.copynumber.characters import TIE_BREAK, characters
 from karyoflow.copynumber.doubling import doubled_clones
 from karyoflow.copynumber.events import end_costs
@@ -16,14 +18,18 @@ from karyoflow.model.thresholds import ROUNDS
 
 @dataclass(eq=False)
 class Node:
-    states: np.ndarray  # (segments,)
+    copies: np.ndarray  # (1, segments) in total, or (2, segments) by haplotype
     doubled: bool  # at or above this node
     clones: list[int]  # at or below it
     children: list["Node"] = field(default_factory=list)
 
+    @property
+    def states(self) -> np.ndarray:
+        return self.copies.sum(0)
+
     def in_frame_of(self, other: "Node") -> np.ndarray:
-        """These states as they would be with the other node's doubling, or lack of it."""
-        return self.states * 2.0 ** (other.doubled - self.doubled)
+        """These copies as they would be with the other node's doubling, or lack of it."""
+        return self.copies * 2.0 ** (other.doubled - self.doubled)
 
     def branches(self) -> Iterator[tuple["Node", "Node"]]:
         """Every (parent, child) below this node, parents first."""
@@ -37,20 +43,22 @@ def place_by_segment(root: Node) -> None:
     ranges: dict[Node, np.ndarray] = {}
     for _, node in reversed(list(root.branches())):
         below = [ranges[child] / (1 + child.doubled - node.doubled) for child in node.children]
-        ranges[node] = joined(*below) if below else np.array([node.states, node.states])
+        ranges[node] = joined(*below) if below else np.array([node.copies, node.copies])
     for parent, node in root.branches():
-        node.states = np.rint(parent.in_frame_of(node).clip(*ranges[node])).astype(int)
+        node.copies = np.rint(parent.in_frame_of(node).clip(*ranges[node])).astype(int)
 
 
-def place_between(node: Node, parent: Node, segments: Segments) -> None:
-    """Give an ancestor the states that leave the likeliest breakpoints on the branches around it."""
+def likeliest_between(around: np.ndarray, is_inherited: np.ndarray, segments: Segments) -> np.ndarray:
+    """The copies of an ancestor that leave the likeliest breakpoints on the branches to its neighbours.
+
+    `around` has those of its parent and then its children. `is_inherited` marks what any descendant has.
+    """
     opens_contig, ends = segments.opens_contig, end_costs(segments, segments.grid.bin_bp)
-    around = np.array([other.in_frame_of(node) for other in (parent, *node.children)])
     median = np.median(around, axis=0)
     offered = np.rint(np.vstack([around, median - 1, median, median + 1])).clip(0).T  # (segments, options)
     change = offered[:, :, None] - around.T[:, None]  # (segments, options, neighbours)
     cost = TIE_BREAK * (np.abs(change).sum(2) + TIE_BREAK * np.abs(change[..., 0]))  # The latest change wins.
-    cost[(offered == 0) & (around[1:].max(0) > 0)[:, None]] = np.inf  # What is lost stays lost.
+    cost[(offered == 0) & is_inherited[:, None]] = np.inf  # What is lost stays lost.
     cost += (change != 0).sum(2) * (opens_contig.astype(int) + np.roll(opens_contig, -1))[:, None]
     steps = (change[1:, :, None] != change[:-1, None]).sum(3) * (~opens_contig * ends / ends[0])[
         1:, None, None
@@ -63,28 +71,30 @@ def place_between(node: Node, parent: Node, segments: Segments) -> None:
     path = [total.argmin()]
     for previous in reversed(came_from):
         path.append(previous[path[-1]])
-    node.states = offered[np.arange(len(offered)), path[::-1]].astype(int)
+    return offered[np.arange(len(offered)), path[::-1]].astype(int)
 
 
-def leaves(profiles: Profiles) -> list[Node]:
-    doubled = doubled_clones(profiles).tolist()
-    return [Node(states, doubled[clone], [clone]) for clone, states in enumerate(profiles.states)]
-
-
-def build_tree(profiles: Profiles) -> Node:
-    """The most parsimonious tree that is found, with its ancestors' states. The root is the normal genome."""
-    root = Node(profiles.normal, False, list(range(len(profiles))))
-    nodes = leaves(profiles)
-    for pair in parsimonious_joins(*characters(profiles)):
+def build_tree(profiles: Profiles, haplotypes: Haplotypes | None) -> Node:
+    """The most parsimonious tree that is found, with its ancestors' copies. The root is the normal genome."""
+    copies, normal = profiles.states[:, None], profiles.normal[None]
+    if haplotypes:
+        copies, normal = haplotypes.on(profiles.segments).astype(int), normal_haplotypes(profiles.normal)
+    root, doubled = Node(normal, False, list(range(len(profiles)))), doubled_clones(profiles).tolist()
+    nodes = [Node(copies[clone], doubled[clone], [clone]) for clone in root.clones]
+    by_haplotype = np.concatenate([copies, normal[None]]).swapaxes(0, 1)
+    ranges, weights = zip(*(characters(profiles, one) for one in by_haplotype), strict=True)
+    for pair in parsimonious_joins(np.dstack(ranges), np.concatenate(weights)):
         a, b = (nodes[place] for place in pair)
-        ancestor = Node(a.states, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b])
-        nodes.append(ancestor)
+        nodes.append(Node(a.copies, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b]))
     root.children = nodes[-1:]
     place_by_segment(root)
-    for _ in range(ROUNDS):
-        for parent, node in root.branches():
-            if node.children:
-                place_between(node, parent, profiles.segments)
+    ancestors = [(parent, node) for parent, node in root.branches() if node.children]
+    for parent, node in ancestors * ROUNDS:
+        around = np.stack([other.in_frame_of(node) for other in (parent, *node.children)], axis=1)
+        inherited = copies[node.clones].any(axis=0)
+        node.copies = np.array(
+            [likeliest_between(*one, profiles.segments) for one in zip(around, inherited, strict=True)]
+        )
     collapse(root)
     return root
 
@@ -94,6 +104,6 @@ def collapse(parent: Node) -> None:
     children = []
     for node in parent.children:
         collapse(node)
-        same = node.doubled == parent.doubled and (node.states == parent.states).all()
+        same = node.doubled == parent.doubled and np.array_equal(node.copies, parent.copies)
         children += node.children if same and node.children else [node]
     parent.children = children

@@ -34,6 +34,7 @@ EVENT_COLUMNS: dict[str, Any] = {
     "focal": bool, "confidence": float, "branch": str, "clones": str, "cell": str, "cells": int,
     "peak_start": int, "peak_end": int, "in_all_cells": bool,
 }  # fmt: skip
+ALLELE_EVENT_COLUMNS: dict[str, Any] = {"haplotype": object, "minor_copy_number": int}
 
 # X, the raw counts, comes from `assemble`. `obs` also holds the samplesheet's own columns.
 SCHEMA: dict[str, dict[str, Slot]] = {

@@ -1,0 +1,115 @@
+"""The haplotypes of the clones on one contig, each called from the phase that the others give."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from karyoflow.alleles.genotypes import Genotypes
+from karyoflow.alleles.paths import (
+    FOUNDER_END_COST,
+    N_OPTIONS,
+    Path,
+    best_path,
+    bounded_costs,
+    normal_haplotypes,
+    offered_copies,
+    shares_of,
+)
+from karyoflow.alleles.votes import capped
+from karyoflow.segment.costs import STEP_COST
+
+BRIDGED_WINDOWS = 5  # A call reaches over fewer windows that have no SNP.
+
+
+class Lineage(NamedTuple):
+    """Clones of one descent, the deepest first."""
+
+    clones: list[int]
+    relatives: list[int]  # for each clone after the first, the earlier one that it resembles most
+    doubled: bool
+    is_euploid: bool
+
+
+@dataclass
+class ContigClones:
+    genotypes: Genotypes
+    reads: list[np.ndarray]  # of each clone, (sites, 2)
+    totals: np.ndarray  # (clones, windows)
+    normal: np.ndarray  # (windows,)
+
+    def __post_init__(self) -> None:
+        self.shares = np.full(self.totals.shape, np.nan)  # of A, as each clone has been added to `genotypes`
+        self.copies_a = self.totals.astype(np.int16)
+        self.is_called, self.is_oriented = np.ones((2, *self.totals.shape), bool)
+        self.is_named = np.zeros(
+            len(self.normal), bool
+        )  # Some clone's imbalance has said which haplotype is A.
+        self.costs = np.zeros((*self.totals.shape, N_OPTIONS), np.float32)
+
+    def place(self, clone: int, shares: np.ndarray | float) -> None:
+        """Let a clone's reads speak of the sites at these `shares` of A. NaN silences them."""
+        self.genotypes.add(self.reads[clone], self.shares[clone], sign=-1)
+        self.shares[clone] = shares
+        self.genotypes.add(self.reads[clone], self.shares[clone])
+
+    def path(
+        self, reads: np.ndarray, totals: np.ndarray, base: np.ndarray, end_cost: float
+    ) -> tuple[Path, np.ndarray]:
+        shares = shares_of(offered_copies(totals), totals[:, None])
+        costs = bounded_costs(self.genotypes.weigh(reads, shares), shares)
+        return best_path(costs, totals, base, np.arange(len(totals)) == 0, end_cost), costs
+
+    def trunk_reads(self, lineage: Lineage) -> np.ndarray:
+        """Those of the lineage's clones, wherever they have the total of its first."""
+        agrees = self.totals == self.totals[lineage.clones[0]]
+        pooled = np.zeros((len(self.genotypes.sites), 2), np.uint16)
+        for clone in lineage.clones:
+            pooled += self.reads[clone] * self.genotypes.spread(agrees[clone])[:, None]
+        return capped(pooled)
+
+    def call_lineage(self, lineage: Lineage) -> None:
+        """First all its cells together, which finds what no clone could alone, and then each clone."""
+        totals = self.totals[lineage.clones[0]]
+        for clone in lineage.clones:
+            self.place(clone, np.nan)
+        normal = normal_haplotypes(self.normal, lineage.doubled)
+        trunk, costs = self.path(self.trunk_reads(lineage), totals, normal, FOUNDER_END_COST)
+        for clone in lineage.clones:
+            self.place(
+                clone, np.where(self.totals[clone] == totals, shares_of(trunk.copies_a, totals), np.nan)
+            )
+        self.keep(lineage.clones[0], trunk, costs)
+        if lineage.relatives:
+            for clone, relative in zip(lineage.clones, [lineage.clones[0], *lineage.relatives], strict=True):
+                self.call_clone(clone, relative, normal)
+
+    def call_clone(self, clone: int, relative: int, normal: np.ndarray) -> None:
+        """Where the relative has no call, the clone's own reads must show what it has."""
+        totals, opens_contig = self.totals[clone], np.arange(len(self.normal)) == 0
+        base = np.array([self.copies_a[relative], self.totals[relative] - self.copies_a[relative]])
+        self.place(clone, np.nan)
+        path, costs = self.path(self.reads[clone], totals, base, STEP_COST)
+        alone = best_path(costs, totals, normal, opens_contig, FOUNDER_END_COST)
+        inherited = Path(base[0], self.is_called[relative], self.is_oriented[relative])
+        self.keep(clone, path.trusting(inherited, alone), costs)
+        self.place(clone, shares_of(path.copies_a, totals))
+
+    def keep(self, clone: int, path: Path, costs: np.ndarray) -> None:
+        """The first clone that is out of balance in a window needs no evidence of which haplotype is A."""
+        self.copies_a[clone], self.is_called[clone], self.costs[clone] = path.copies_a, path.is_called, costs
+        is_balanced = 2 * path.copies_a == self.totals[clone]
+        self.is_oriented[clone] = path.is_oriented | is_balanced | ~self.is_named
+        self.is_named |= ~is_balanced
+
+    def call(self, lineages: list[Lineage]) -> None:
+        """Euploid clones go last. Until then they count as balanced, and show which sites are heterozygous."""
+        if (self.normal < 2).all():  # A single X or Y is haplotype A, and needs no reads.
+            return
+        for lineage in filter(lambda lineage: lineage.is_euploid, lineages):
+            for clone in lineage.clones:
+                self.place(clone, 0.5)
+        for lineage in sorted(lineages, key=lambda lineage: lineage.is_euploid):
+            self.call_lineage(lineage)
+        self.is_called &= maximum_filter1d(np.diff(self.genotypes.edges), BRIDGED_WINDOWS) > 0

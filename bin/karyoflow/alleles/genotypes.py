@@ -1,0 +1,101 @@
+"""What the clones' reads say together of the genotype and phase of the sites of one contig."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from karyoflow.alleles import kernels, phase
+from karyoflow.alleles.kernels import ALT_FIRST, ARTEFACT, HOM_ALT, HOM_REF, N_KINDS, REF_FIRST
+from karyoflow.alleles.noise import AlleleNoise
+from karyoflow.alleles.votes import Sites
+
+
+def alt_chances(share_a: np.ndarray | float, noise: AlleleNoise) -> np.ndarray:
+    """The chance of an ALT read at each kind of site, where A has this share of the copies: (..., kinds)."""
+    share_a = np.asarray(share_a, float)
+    return noise.alt_chance(np.stack(np.broadcast_arrays(0, 1, 1 - share_a, share_a, 0.5), axis=-1))
+
+
+class Belief(NamedTuple):
+    """What the reads that have been added say of each site."""
+
+    likelihood: np.ndarray  # (sites, kinds), with the prior that a homozygous site is REF or ALT
+    before: np.ndarray  # (sites,) the chance that it is not switched, given the sites before it
+    after: np.ndarray
+
+
+class Genotypes:
+    """The groups of cells are added and taken out one by one, each with the share of A in its copies."""
+
+    def __init__(self, sites: Sites, edges: np.ndarray, noise: AlleleNoise) -> None:
+        self.sites, self.edges, self.noise = sites, edges, noise
+        self.ref_on_a = phase.REF_ON_A[sites.genotype]
+        self.switches = phase.switch_chances(sites, noise.switch_rate)
+        self.log_likelihood = np.zeros((len(sites), N_KINDS), np.float32)
+        self.log_likelihood[:, [HOM_REF, HOM_ALT]] = np.log([1 - noise.homozygous_alt, noise.homozygous_alt])
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """From windows to sites."""
+        return np.repeat(values, np.diff(self.edges), axis=0)
+
+    def add(self, reads: np.ndarray, share_a: np.ndarray, sign: int = 1) -> None:
+        """The windows in which `share_a` is NaN are left out."""
+        chances = alt_chances(np.nan_to_num(share_a), self.noise)
+        kernels.add_reads(self.log_likelihood, reads, self.edges, chances, sign * ~np.isnan(share_a))
+
+    def emission(self, likelihood: np.ndarray) -> np.ndarray:
+        """The likelihood of each site if it is not switched, and if it is: (2, sites)."""
+        density, artefacts = self.noise.usual_density, self.noise.artefact_share
+        unphased = (1 - density) * (likelihood[:, HOM_REF] + likelihood[:, HOM_ALT])
+        unphased += artefacts * likelihood[:, ARTEFACT] + kernels.FLOOR
+        ref_first, alt_first = density * likelihood[:, REF_FIRST], density * likelihood[:, ALT_FIRST]
+        leaning = self.ref_on_a * (ref_first - alt_first)
+        return np.array([unphased + alt_first + leaning, unphased + ref_first - leaning])
+
+    def belief(self) -> Belief:
+        likelihood = np.exp(self.log_likelihood - np.maximum.reduce(list(self.log_likelihood.T))[:, None])
+        if not self.sites.is_phased.any():
+            return Belief(likelihood, *np.full((2, len(self.sites)), 0.5))
+        return Belief(likelihood, *phase.from_both_sides(self.emission(likelihood), self.switches))
+
+    def by_density(
+        self, belief: Belief, reads: np.ndarray, shares: np.ndarray, densities: np.ndarray
+    ) -> np.ndarray:
+        """The log-likelihood of (windows, options, densities). `shares` of A end in NaN where there are fewer."""
+        # Dropout takes neighbouring sites together, which would pass for imbalance in a few cells.
+        switches = np.full(len(self.sites), 0.5) if self.noise.has_dropout else self.switches
+        return kernels.window_likelihoods(
+            belief.likelihood,
+            reads,
+            self.edges,
+            alt_chances(np.nan_to_num(shares), self.noise),
+            np.isfinite(shares).sum(1),
+            densities,
+            self.noise.artefact_share,
+            self.ref_on_a,
+            switches,
+            belief.before,
+            belief.after,
+        )
+
+    def weigh(self, reads: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """The log-likelihood of a group that has not been added, at each of the `shares`: (windows, options)."""
+        densities, weights = self.noise.density_prior()
+        return logsumexp(self.by_density(self.belief(), reads, shares, densities), axis=2, b=weights)
+
+    def density_likelihoods(self, belief: Belief, densities: np.ndarray) -> np.ndarray:
+        """The log-likelihood of (windows, densities)."""
+        no_reads, any_share = np.zeros((len(self.sites), 2), np.uint8), np.zeros((len(self.edges) - 1, 1))
+        return self.by_density(belief, no_reads, any_share, densities)[:, 0]
+
+    def posterior(self, belief: Belief, straight: np.ndarray) -> np.ndarray:
+        """Of (sites, kinds), given the chance from its neighbours that each site is not switched."""
+        densities, weights = self.noise.density_prior()
+        density = softmax(self.density_likelihoods(belief, densities) + np.log(weights), axis=1) @ densities
+        by_window = np.c_[1 - density, 1 - density, density, density, 0 * density + self.noise.artefact_share]
+        joint = belief.likelihood * self.spread(by_window.astype(np.float32).clip(kernels.FLOOR))
+        ref_on_a = 1 - self.ref_on_a + straight * (2 * self.ref_on_a - 1)
+        joint[:, REF_FIRST] *= ref_on_a
+        joint[:, ALT_FIRST] *= 1 - ref_on_a
+        return joint / (joint @ np.ones(N_KINDS, np.float32))[:, None]

@@ -1,0 +1,136 @@
+"""The loops over sites.
+
+A site is of one of five kinds: REF/REF, ALT/ALT, REF on haplotype A, ALT on haplotype A, or an artefact that
+shows both alleles in every cell. `alt_chances` hold the chance of an ALT read under each.
+"""
+
+import numpy as np
+from numba import njit
+
+from karyoflow.alleles.votes import MAX_DEPTH
+
+KINDS = HOM_REF, HOM_ALT, REF_FIRST, ALT_FIRST, ARTEFACT = range(5)
+N_KINDS = len(KINDS)
+FLOOR = 1e-6  # No site is more certain than this, so a product over `RESCALING` of them cannot underflow.
+RESCALING = 32
+
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+@kernel
+def add_reads(
+    log_likelihood: np.ndarray,
+    reads: np.ndarray,
+    edges: np.ndarray,
+    alt_chances: np.ndarray,
+    signs: np.ndarray,
+) -> None:
+    """Add a group's `reads` to (sites, kinds), or take them out, by the `signs` of the windows."""
+    for window in np.flatnonzero(signs):
+        of_ref, of_alt = (
+            np.log1p(-alt_chances[window]) * signs[window],
+            np.log(alt_chances[window]) * signs[window],
+        )
+        for site in range(edges[window], edges[window + 1]):
+            for kind in range(N_KINDS):
+                log_likelihood[site, kind] += reads[site, 0] * of_ref[kind] + reads[site, 1] * of_alt[kind]
+
+
+@kernel
+def window_likelihoods(
+    others: np.ndarray,
+    reads: np.ndarray,
+    edges: np.ndarray,
+    alt_chances: np.ndarray,
+    n_options: np.ndarray,
+    densities: np.ndarray,
+    artefact_share: float,
+    ref_on_a: np.ndarray,
+    switches: np.ndarray,
+    before: np.ndarray,
+    after: np.ndarray,
+) -> np.ndarray:
+    """The log-likelihood of (windows, options, densities), summed over the sites' kinds and the switches.
+
+    `others` is what the other groups say of each site, (sites, kinds), and `before` and `after` of its
+    switch. `alt_chances` is (windows, options, kinds).
+    """
+    result = np.full((*alt_chances.shape[:2], len(densities)), -np.inf)
+    powers = np.ones((alt_chances.shape[1], 2, MAX_DEPTH + 2, N_KINDS))
+    straight, switched, logs = np.empty((3, *result.shape[1:]))
+    heterozygous, homozygous = densities * (1 - artefact_share), (1 - densities) * (1 - artefact_share)
+    for window in range(len(result)):
+        first, stop, options = edges[window], edges[window + 1], n_options[window]
+        if first == stop:
+            result[window, :options] = 0
+            continue
+        for count in range(reads[first:stop].max()):
+            for option in range(options):
+                for kind in range(N_KINDS):
+                    # Each read's chance is doubled, so that a balanced site's likelihood stays near 1.
+                    alt = alt_chances[window, option, kind]
+                    powers[option, 0, count + 1, kind] = powers[option, 0, count, kind] * 2 * (1 - alt)
+                    powers[option, 1, count + 1, kind] = powers[option, 1, count, kind] * 2 * alt
+        straight[:], switched[:], logs[:] = before[first], 1 - before[first], 0
+        for site in range(first, stop):
+            of_ref, of_alt = powers[:, 0, reads[site, 0]], powers[:, 1, reads[site, 1]]
+            either = others[site, HOM_REF] * of_ref[0, HOM_REF] * of_alt[0, HOM_REF]
+            either += others[site, HOM_ALT] * of_ref[0, HOM_ALT] * of_alt[0, HOM_ALT]
+            artefact = artefact_share * others[site, ARTEFACT] * of_ref[0, ARTEFACT] * of_alt[0, ARTEFACT]
+            scale = 1 / (either + artefact + others[site, REF_FIRST] + others[site, ALT_FIRST])
+            switch = switches[site] if site > first else 0.0
+            for option in range(options):
+                ref_first = others[site, REF_FIRST] * of_ref[option, REF_FIRST] * of_alt[option, REF_FIRST]
+                alt_first = others[site, ALT_FIRST] * of_ref[option, ALT_FIRST] * of_alt[option, ALT_FIRST]
+                if_straight = (alt_first + ref_on_a[site] * (ref_first - alt_first)) * scale
+                if_switched = (ref_first + alt_first) * scale - if_straight
+                for level in range(len(densities)):
+                    unphased = (homozygous[level] * either + artefact) * scale + FLOOR
+                    flow = switch * (switched[option, level] - straight[option, level])
+                    straight[option, level] += flow
+                    switched[option, level] -= flow
+                    straight[option, level] *= unphased + heterozygous[level] * if_straight
+                    switched[option, level] *= unphased + heterozygous[level] * if_switched
+            if (site - first) % RESCALING == RESCALING - 1:
+                rescale(straight[:options], switched[:options], logs[:options])
+        ending = after[stop - 1] * straight[:options] + (1 - after[stop - 1]) * switched[:options]
+        result[window, :options] = logs[:options] + np.log(ending)
+    return result
+
+
+@kernel
+def rescale(straight: np.ndarray, switched: np.ndarray, logs: np.ndarray) -> None:
+    """Move the factors that are about to leave the range of a float into their `logs`."""
+    for option in range(len(logs)):
+        for level in range(logs.shape[1]):
+            total = straight[option, level] + switched[option, level]
+            if not 1e-50 < total < 1e50:
+                straight[option, level] /= total
+                switched[option, level] /= total
+                logs[option, level] += np.log(total)
+
+
+@kernel
+def read_certainties(
+    posterior: np.ndarray, edges: np.ndarray, alt_chances: np.ndarray, lost: np.ndarray
+) -> np.ndarray:
+    """For a read of each allele, (sites, 2): 1 if it must come from haplotype A, -1 if from B, 0 if from either.
+
+    The read is in the `posterior` of (sites, kinds) with its group's `alt_chances`, (windows, kinds), and is
+    taken out of it, so that it does not vouch for itself. `lost` has those chances where only A is left.
+    """
+    certainties = np.empty((len(posterior), 2), np.float32)
+    for window in range(len(edges) - 1):
+        for allele in range(2):
+            own = alt_chances[window] if allele else 1 - alt_chances[window]
+            from_a = lost if allele else 1 - lost
+            from_b = from_a.copy()
+            from_b[REF_FIRST], from_b[ALT_FIRST] = from_a[ALT_FIRST], from_a[REF_FIRST]
+            differences, sums = (from_a - from_b) / own, (from_a + from_b) / own
+            for site in range(edges[window], edges[window + 1]):
+                difference, total = 0.0, 0.0
+                for kind in range(N_KINDS):
+                    difference += posterior[site, kind] * differences[kind]
+                    total += posterior[site, kind] * sums[kind]
+                certainties[site, allele] = difference / total
+    return certainties

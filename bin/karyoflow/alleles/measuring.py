@@ -1,0 +1,56 @@
+"""The noise of a sample's alleles, measured from called clones by one step of expectation-maximisation."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from karyoflow.alleles import phase
+from karyoflow.alleles.clones import ContigClones
+from karyoflow.alleles.kernels import ALT_FIRST, HOM_ALT, HOM_REF, REF_FIRST
+from karyoflow.alleles.noise import DENSITIES, MAX_ERROR, MIN_ERROR, SWITCH_RATES, AlleleNoise, fit_weights
+from karyoflow.alleles.phasing import site_posterior
+
+PRIOR_READS = 1000  # The starting values count for so many reads.
+
+
+class Tally(NamedTuple):
+    """What one contig says of the noise."""
+
+    densities: np.ndarray  # (windows, densities) log-likelihoods
+    switch_rates: np.ndarray  # (rates,) log-likelihoods
+    errors: np.ndarray  # the right and the wrong reads, where a clone has one allele
+    alleles: np.ndarray  # the REF and the ALT reads of heterozygous sites
+
+
+def tally(contig: ContigClones) -> Tally:
+    genotypes = contig.genotypes
+    belief = genotypes.belief()
+    posterior, emission = site_posterior(contig, belief)[0], genotypes.emission(belief.likelihood)
+    errors, alleles = np.zeros(2), np.zeros(2)
+    for reads, shares in zip(contig.reads, contig.shares, strict=True):
+        only_a, only_b = genotypes.spread(shares == 1), genotypes.spread(shares == 0)
+        ref_first, alt_first = posterior[:, REF_FIRST], posterior[:, ALT_FIRST]
+        only_ref = posterior[:, HOM_REF] + only_a * ref_first + only_b * alt_first
+        only_alt = posterior[:, HOM_ALT] + only_a * alt_first + only_b * ref_first
+        errors += only_ref @ reads + (only_alt @ reads)[::-1]
+        alleles += ((ref_first + alt_first) * ~(only_a | only_b)) @ reads
+    rates = [
+        phase.filtered(emission, phase.switch_chances(genotypes.sites, rate))[1] for rate in SWITCH_RATES
+    ]
+    densities = genotypes.density_likelihoods(belief, DENSITIES)[np.diff(genotypes.edges) > 0]
+    return Tally(densities, np.array(rates), errors, alleles)
+
+
+def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> AlleleNoise:
+    """`noise` with every part measured again. The weights of the densities are fitted from `start`."""
+    densities, *sums = zip(*tallies, strict=True)
+    rates, (right, wrong), (ref, alt) = (np.sum(values, axis=0) for values in sums)
+    error = (wrong + PRIOR_READS * noise.error) / (right + wrong + PRIOR_READS)
+    return replace(
+        noise,
+        weights=fit_weights(np.concatenate(densities), start),
+        error=float(np.clip(error, MIN_ERROR, MAX_ERROR)),
+        alt_share=float((alt + PRIOR_READS / 2) / (ref + alt + PRIOR_READS)),
+        switch_rate=float(SWITCH_RATES[np.argmax(rates - np.abs(np.log(SWITCH_RATES / noise.switch_rate)))]),
+    )

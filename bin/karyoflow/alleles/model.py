@@ -1,0 +1,124 @@
+"""A sample's allele reads with their noise, from which any set of clones gets its haplotypes."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from karyoflow.alleles import measuring
+from karyoflow.alleles.clones import ContigClones, Lineage
+from karyoflow.alleles.genotypes import Genotypes
+from karyoflow.alleles.haplotypes import Haplotypes
+from karyoflow.alleles.noise import DENSITIES, AlleleNoise, fit_weights
+from karyoflow.alleles.paths import normal_haplotypes
+from karyoflow.alleles.phasing import Phasing, phase_reads, site_posterior
+from karyoflow.alleles.votes import Votes, capped
+from karyoflow.genome.segments import Segments
+from karyoflow.store.alleles import Genotype
+
+PHASE_WINDOW_BP = 200_000  # This holds about a hundred heterozygous sites, and seldom a switch error.
+
+Result = TypeVar("Result")
+
+
+class Totals(NamedTuple):
+    """The clones, as far as they are known without alleles."""
+
+    segments: Segments
+    states: np.ndarray  # (clones, segments)
+    normal: np.ndarray  # (segments,)
+    labels: np.ndarray  # (cells,) the clone whose pool each cell enters, or -1
+    lineages: list[Lineage]
+
+    @property
+    def windows(self) -> Segments:
+        """Short windows that divide the segments."""
+        grid = self.segments.grid
+        borders = np.union1d(self.segments.starts, np.flatnonzero(grid.follows_gap))
+        return Segments(grid, grid.windows(grid.bins_in(PHASE_WINDOW_BP), within=borders))
+
+
+@dataclass(frozen=True)
+class AlleleModel:
+    votes: Votes
+    noise: AlleleNoise
+    threads: int
+
+    @classmethod
+    def measure(cls, votes: Votes, totals: Totals, threads: int) -> Self:
+        """The noise is measured with all cells taken for balanced, and then from the clones called with that."""
+        pooled = votes.pooled(np.flatnonzero(totals.labels >= 0), slice(0, len(votes.sites)))
+        is_genotyped = bool(np.mean(votes.sites.genotype != Genotype.UNKNOWN) > 0.5)
+        start = AlleleNoise.unmeasured(is_genotyped, votes.shows_dropout(pooled), pooled)
+
+        def as_balanced(contig: ContigClones) -> np.ndarray:
+            for clone in range(len(contig.reads)):
+                contig.place(clone, 0.5)
+            by_density = contig.genotypes.density_likelihoods(contig.genotypes.belief(), DENSITIES)
+            return by_density[np.diff(contig.genotypes.edges) > 0]
+
+        def as_called(contig: ContigClones) -> measuring.Tally:
+            contig.call(totals.lineages)
+            return measuring.tally(contig)
+
+        model = cls(votes, start, threads)
+        weights = fit_weights(np.concatenate(model.on_paired_contigs(totals, as_balanced)), start.weights)
+        model = replace(model, noise=replace(start, weights=weights))
+        tallies = model.on_paired_contigs(totals, as_called)
+        return replace(model, noise=measuring.measured(model.noise, tallies, start.weights))
+
+    def contigs(self, totals: Totals) -> Iterator[Callable[[], ContigClones]]:
+        """For each contig, a function that pools its reads."""
+        windows = totals.windows
+        segment, edges = totals.segments.at(windows.starts), self.votes.sites.edges(windows.starts)
+
+        def pool(first: int, stop: int) -> ContigClones:
+            sites, here = slice(edges[first], edges[stop]), segment[first:stop]
+            genotypes = Genotypes(self.votes.sites[sites], edges[first : stop + 1] - edges[first], self.noise)
+            reads = [
+                capped(self.votes.pooled(np.flatnonzero(totals.labels == k), sites))
+                for k in range(len(totals.states))
+            ]
+            return ContigClones(genotypes, reads, totals.states[:, here], totals.normal[here])
+
+        for first, stop in pairwise([*np.flatnonzero(windows.opens_contig), len(windows)]):
+            yield partial(pool, first, stop)
+
+    def on_contigs(self, totals: Totals, task: Callable[[ContigClones], Result]) -> list[Result]:
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(lambda contig: task(contig()), self.contigs(totals)))
+
+    def on_paired_contigs(self, totals: Totals, task: Callable[[ContigClones], Result]) -> list[Result]:
+        """On the contigs that have sites, and two copies in the normal genome."""
+        results = self.on_contigs(
+            totals,
+            lambda contig: task(contig) if contig.normal[0] > 1 and len(contig.genotypes.sites) else None,
+        )
+        return [result for result in results if result is not None]
+
+    def fit(self, totals: Totals) -> tuple[Haplotypes, Phasing]:
+        def fit_contig(contig: ContigClones) -> tuple[np.ndarray, ...]:
+            contig.call(totals.lineages)
+            phasing = phase_reads(contig, *site_posterior(contig, contig.genotypes.belief()))
+            return (
+                contig.totals,
+                contig.copies_a,
+                contig.is_called,
+                contig.is_oriented,
+                contig.costs,
+                *phasing,
+            )
+
+        *by_clone, certainties, unswitched, heterozygous = zip(
+            *self.on_contigs(totals, fit_contig), strict=True
+        )
+        windows = totals.windows
+        normal = normal_haplotypes(totals.normal[totals.segments.at(windows.starts)])
+        haplotypes = Haplotypes(windows, normal, *(np.concatenate(parts, axis=1) for parts in by_clone))
+        return haplotypes, Phasing(
+            np.concatenate(certainties, axis=1), *map(np.concatenate, (unswitched, heterozygous))
+        )

@@ -1,0 +1,142 @@
+"""The copies of haplotype A along a profile of totals: the fewest breakpoints of each haplotype that fit."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from karyoflow.segment.costs import STEP_COST
+
+N_OPTIONS = 11  # Above ten copies, only a balance and a minor haplotype of up to four can be told apart.
+MAX_EVIDENCE = 10.0  # One window may hold a cluster of wrong sites, and must not decide alone.
+DISTINCT_SHARE = 0.15  # Bias and foreign reads blur the shares of a haplotype that lie closer than this.
+MIN_MARGIN = np.log(99)  # There is a call where no other minor copy number has a chance of 1%.
+# A tumour often loses the heterozygosity of a whole chromosome, so its absence needs evidence too.
+FOUNDER_END_COST = 0.5
+TIE_BREAK = 1e-4
+
+
+class Path(NamedTuple):
+    """Arrays of (windows,)."""
+
+    copies_a: np.ndarray
+    is_called: np.ndarray  # The minor copy number is beyond doubt.
+    is_oriented: np.ndarray  # So is which haplotype has it.
+
+    def trusting(self, relative: "Path", alone: "Path") -> "Path":
+        """With only the calls that rest on a `relative`'s call, or that the path found `alone` has too."""
+        agrees = alone.copies_a == self.copies_a
+        is_called = self.is_called & (relative.is_called | (agrees & alone.is_called))
+        is_oriented = self.is_oriented & (relative.is_oriented | (agrees & alone.is_oriented))
+        return Path(self.copies_a, is_called, is_oriented)
+
+
+def offered_copies(totals: np.ndarray) -> np.ndarray:
+    """The copies of A that are tried, (windows, options), with -1 after the last."""
+    option, middle, total = np.arange(N_OPTIONS), N_OPTIONS // 2, totals[:, None]
+    of_many = np.where(option < middle, option, total - option[::-1])
+    of_many[:, middle] = totals // 2
+    return np.where(total >= N_OPTIONS, of_many, np.where(option <= total, option, -1))
+
+
+def shares_of(copies_a: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """NaN where there is no such option. Without any copy, stray reads come from both haplotypes."""
+    return np.where(copies_a < 0, np.nan, np.where(totals > 0, copies_a / np.maximum(totals, 1), 0.5))
+
+
+def bounded_costs(log_likelihood: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """How much worse each of (windows, options) is than the window's best, as far as one window can tell."""
+    best = log_likelihood.argmax(1)[:, None]
+    distance = np.abs(shares - np.take_along_axis(shares, best, 1)) / DISTINCT_SHARE
+    bound = MAX_EVIDENCE * np.minimum(distance, 1) ** 2
+    return np.fmin(np.take_along_axis(log_likelihood, best, 1) - log_likelihood, bound)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _step_cost(old: int, new: int, old_base: int, new_base: int) -> float:
+    """Of one haplotype between two windows, where the relative that it departs from has the `base` copies."""
+    if new - old == new_base - old_base or old == old_base == 0 or new == new_base == 0:
+        return 0.0
+    return STEP_COST if old_base == new_base else STEP_COST / 2
+
+
+@njit(cache=True, nogil=True)
+def _cheapest_up_to(
+    costs: np.ndarray,
+    offered: np.ndarray,
+    totals: np.ndarray,
+    base: np.ndarray,
+    opens_contig: np.ndarray,
+    end_cost: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cost of the best path to each of (windows, options), without its own, and where that path came from."""
+    reached, came_from = np.full(costs.shape, np.inf), np.zeros(costs.shape, np.int8)
+    for now in range(len(costs)):
+        last = max(now - 1, 0)
+        (old_a, new_a), (old_b, new_b) = (base[0, last], base[0, now]), (base[1, last], base[1, now])
+        for new in range(min(totals[now] + 1, N_OPTIONS)):
+            a = offered[now, new]
+            b = totals[now] - a
+            entering = end_cost * ((a != new_a) + (b != new_b))
+            if now == 0:
+                reached[now, new] = entering
+                continue
+            for old in range(min(totals[last] + 1, N_OPTIONS)):
+                was_a = offered[last, old]
+                was_b = totals[last] - was_a
+                if opens_contig[now]:
+                    price = entering + end_cost * ((was_a != old_a) + (was_b != old_b))
+                elif totals[last] == 0 or totals[now] == 0:
+                    price = 0.0
+                else:
+                    price = _step_cost(was_a, a, old_a, new_a) + _step_cost(was_b, b, old_b, new_b)
+                price += reached[last, old] + costs[last, old]
+                if price < reached[now, new]:
+                    reached[now, new], came_from[now, new] = price, old
+    return reached, came_from
+
+
+@njit(cache=True, nogil=True)
+def _trace(
+    through: np.ndarray, came_from: np.ndarray, offered: np.ndarray, totals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best path's copies of A, and by how much it beats another minor copy number and its mirror image."""
+    copies_a, margins = np.empty(len(totals), np.int16), np.full((2, len(totals)), np.inf)
+    option = through[-1].argmin()
+    for window in range(len(totals) - 1, -1, -1):
+        a = copies_a[window] = offered[window, option]
+        for other in range(min(totals[window] + 1, N_OPTIONS)):
+            if offered[window, other] != a:
+                rival = int(offered[window, other] == totals[window] - a)
+                margins[rival, window] = min(
+                    margins[rival, window], through[window, other] - through[window, option]
+                )
+        option = came_from[window, option]
+    return copies_a, margins
+
+
+def best_path(
+    costs: np.ndarray,
+    totals: np.ndarray,
+    base: np.ndarray,
+    opens_contig: np.ndarray,
+    end_cost: float = STEP_COST,
+) -> Path:
+    """The Viterbi path through the `costs` of the offered copies, as a departure from `base`, (2, windows).
+
+    Where nothing else decides, heterozygosity is kept and A is the major haplotype.
+    """
+    totals, base = totals.astype(np.int32), base.astype(np.int32)
+    offered = offered_copies(totals)
+    copies_b = totals[:, None] - offered
+    costs = costs + TIE_BREAK * (2 * (np.minimum(offered, copies_b) == 0) + (offered < copies_b))
+    forwards, came_from = _cheapest_up_to(costs, offered, totals, base, opens_contig, end_cost)
+    mirrored = (np.ascontiguousarray(x) for x in (costs[::-1], offered[::-1], totals[::-1], base[:, ::-1]))
+    backwards = _cheapest_up_to(*mirrored, np.roll(opens_contig[::-1], 1), end_cost)[0][::-1]
+    copies_a, margins = _trace(forwards + costs + backwards, came_from, offered, totals)
+    return Path(copies_a, *(margins > MIN_MARGIN))
+
+
+def normal_haplotypes(normal: np.ndarray, doubled: bool = False) -> np.ndarray:
+    """(2, windows) from the copies of the normal genome. A single X or Y is haplotype A."""
+    return np.array([normal - normal // 2, normal // 2]) * (1 + doubled)

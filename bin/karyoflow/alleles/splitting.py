@@ -1,0 +1,68 @@
+"""Groups of cells within a clone that differ in their haplotypes alone."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import takewhile
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import eigh
+
+from karyoflow.alleles.blocks import signed_blocks
+from karyoflow.alleles.imbalance import PhasedReads
+from karyoflow.alleles.scores import CloneAlleles
+from karyoflow.model.coverage import TINY, Sums
+from karyoflow.model.thresholds import MIN_CELLS, SIGNIFICANT
+from karyoflow.segment.grouping import nearest_centres, split_groups
+
+REGION_BP = 40_000_000  # An arm is about this long.
+COMPARED_CELLS = 128  # Every two of so many cells are compared. The others then join the group that they fit.
+
+
+def split_by_imbalance(alleles: CloneAlleles, labels: np.ndarray, threads: int) -> np.ndarray:
+    """`labels` with new groups, from the cells' imbalance where some clone has given the phase."""
+    cells, opens_contig = alleles.cells, alleles.stretches.opens_contig
+    usual = np.array([cells[labels == label].total().ratio for label in range(labels.max() + 1)])
+    departure = cells.observed - usual[labels] * cells.expected
+    # Shifted by its variance, a departure looks like a Poisson count, which is what the scan takes.
+    return split_groups(
+        Sums(cells.expected + departure, cells.expected), labels, opens_contig, MIN_CELLS, threads
+    )
+
+
+def leading_contrast(signed: sparse.csr_array) -> tuple[float, np.ndarray]:
+    """How far the cells' first principal component stands out of the noise, in its standard errors, and itself.
+
+    Two cells with the same imbalance agree at the sites that both cover, whatever the phase of those is.
+    """
+    n_cells, depth = signed.shape[0], np.diff(signed.indptr) + TINY
+    overlap, is_pair = np.outer(depth, depth), ~np.eye(signed.shape[0], dtype=bool)
+    agreement = (signed @ signed.T).toarray() * is_pair
+    excess = (agreement - overlap * agreement.sum() / overlap[is_pair].sum()) * is_pair / np.sqrt(overlap)
+    (value,), vector = eigh(excess / (excess[is_pair].std() + TINY), subset_by_index=[n_cells - 1] * 2)
+    # The largest eigenvalue of noise lies at twice the root of the size, with the spread of Tracy and Widom.
+    return (value - 2 * np.sqrt(n_cells)) * n_cells ** (1 / 6), vector[:, 0] / np.sqrt(depth)
+
+
+def split_by_agreement(reads: PhasedReads, labels: np.ndarray, threads: int) -> np.ndarray:
+    """`labels` with a new group in each clone whose cells fall into two, for which no phase is needed.
+
+    A clone's pool has none where equal groups mirror each other. Cells that were not compared get -1.
+    """
+    windows = reads.haplotypes.windows
+    regions = np.unique(windows.at(windows.grid.windows(windows.grid.bins_in(REGION_BP))))
+    split = labels.copy()
+    for label in np.flatnonzero(np.bincount(labels[labels >= 0]) >= 2 * MIN_CELLS):
+        members = np.flatnonzero(labels == label)
+        cells = members[np.argsort(-np.diff(reads.votes.starts)[members], kind="stable")[:COMPARED_CELLS]]
+        with ThreadPoolExecutor(threads) as pool:
+            blocks = partial(signed_blocks, reads, cells)
+            contrasts = pool.map(leading_contrast, map(blocks, regions, [*regions[1:], len(windows)]))
+            ranked = sorted(contrasts, key=lambda contrast: -contrast[0])
+        for _, loadings in takewhile(lambda contrast: contrast[0] > SIGNIFICANT, ranked):
+            groups = nearest_centres(loadings[:, None], loadings > loadings.mean())
+            if np.sum(groups == 1) >= MIN_CELLS:
+                split[members] = -1
+                split[cells] = np.where(groups == 1, max(split.max(), labels.max()) + 1, label)
+                break
+    return split

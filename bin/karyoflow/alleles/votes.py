@@ -1,0 +1,137 @@
+"""One read for each cell and site. The reads of an amplified cell at one site are seldom independent."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from karyoflow.store.alleles import AlleleCounts, Genotype
+from karyoflow.store.parts import Parts
+
+MAX_DEPTH = 40  # Beyond so many reads of a site, its own mapping bias outweighs the counting noise.
+DROPOUT = 0.2  # A cell's reads of a site disagree this much less often than two cells', only if amplified.
+
+
+@dataclass(frozen=True)
+class Sites:
+    """SNPs in the order of the genome. Every array is (sites,)."""
+
+    bin: np.ndarray  # on the caller's grid
+    position: np.ndarray
+    genotype: np.ndarray
+    phase_set: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.bin)
+
+    def __getitem__(self, index: slice | np.ndarray) -> Self:
+        return type(self)(self.bin[index], self.position[index], self.genotype[index], self.phase_set[index])
+
+    @property
+    def is_phased(self) -> np.ndarray:
+        return self.genotype >= Genotype.REF_FIRST
+
+    def edges(self, starts: np.ndarray) -> np.ndarray:
+        """The first site of each window that begins at the bins `starts`, and then the number of sites."""
+        return np.r_[np.searchsorted(self.bin, starts), len(self)]
+
+
+@njit(cache=True, nogil=True)
+def _cast_votes(
+    columns: np.ndarray, reads: np.ndarray, renumbered: np.ndarray, cell: int, votes: np.ndarray
+) -> tuple[int, float, int]:
+    """Fill `votes` from one cell's row. Also count its sites of several reads, and how often two disagree."""
+    n_votes, discordance, n_repeated, entry = 0, 0.0, 0, 0
+    while entry < len(columns):
+        column, here = columns[entry], np.int64(reads[entry])
+        site, total = column >> 1, here
+        entry += 1
+        if entry < len(columns) and columns[entry] >> 1 == site:
+            total += reads[entry]
+            entry += 1
+        if not total or renumbered[site] < 0:
+            continue
+        if total > 1:
+            n_repeated += 1
+            discordance += 2 * here * (total - here) / (total * (total - 1))
+            column += (site + cell) % total >= here  # This draws a read, and the same one in every run.
+        votes[n_votes] = 2 * renumbered[site] + (column & 1)
+        n_votes += 1
+    return n_votes, discordance, n_repeated
+
+
+@njit(cache=True, nogil=True)
+def _add_votes(
+    alleles: np.ndarray, first: np.ndarray, stop: np.ndarray, offset: int, pooled: np.ndarray
+) -> None:
+    for cell in range(len(first)):
+        for vote in range(first[cell], stop[cell]):
+            pooled[alleles[vote] - offset] += 1
+
+
+@dataclass(frozen=True)
+class Votes:
+    sites: Sites
+    alleles: np.ndarray  # (votes,) twice the site, plus one for ALT; by cell, and then in the order of sites
+    starts: np.ndarray  # (cells + 1,) each cell's first vote
+    discordance: float  # the chance that two reads of one cell at one site disagree; NaN if there are none
+
+    @classmethod
+    def cast(cls, counts: AlleleCounts, cells: np.ndarray, bins: np.ndarray) -> Self:
+        """Of the cells and bins that two boolean masks choose."""
+        table, matrix = counts.sites, counts.counts
+        is_kept = bins[table["bin"].to_numpy()]
+        columns = (table[name].to_numpy()[is_kept] for name in ("position", "genotype", "phase_set"))
+        sites = Sites((bins.cumsum() - 1)[table["bin"].to_numpy()[is_kept]], *columns)
+        renumbered = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
+
+        alleles, starts, discordant, repeated = np.empty(matrix.nnz, np.int32), [0], 0.0, 0
+        for cell in np.flatnonzero(cells):
+            row = slice(matrix.indptr[cell], matrix.indptr[cell + 1])
+            n_votes, discordance, n_repeated = _cast_votes(
+                matrix.indices[row], matrix.data[row], renumbered, cell, alleles[starts[-1] :]
+            )
+            starts.append(starts[-1] + n_votes)
+            discordant, repeated = discordant + discordance, repeated + n_repeated
+        return cls(
+            sites, alleles[: starts[-1]], np.array(starts), discordant / repeated if repeated else np.nan
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def of_cell(self, cell: int) -> np.ndarray:
+        return self.alleles[self.starts[cell] : self.starts[cell + 1]]
+
+    def spans(self, cells: np.ndarray, sites: slice) -> np.ndarray:
+        """The first vote and the stop of each of `cells` within a range of sites: (2, cells)."""
+        bounds = np.array([2 * sites.start, 2 * sites.stop], self.alleles.dtype)
+        spans = [self.starts[cell] + self.of_cell(cell).searchsorted(bounds) for cell in cells]
+        return np.array(spans, np.int64).reshape(-1, 2).T
+
+    def pooled(self, cells: np.ndarray, sites: slice) -> np.ndarray:
+        """The votes of `cells` for REF and ALT: (sites, 2)."""
+        pooled = np.zeros((sites.stop - sites.start, 2), np.uint16)
+        _add_votes(self.alleles, *self.spans(cells, sites), 2 * sites.start, pooled.ravel())
+        return pooled
+
+    def shows_dropout(self, pooled: np.ndarray) -> bool:
+        """Whether reads agree within a cell more than between the cells of the `pooled` votes."""
+        ref, alt = pooled[pooled.sum(1) > 1].T.astype(float)
+        between = (2 * ref * alt / (ref + alt - 1)).sum() / max((ref + alt).sum(), 1)
+        return bool(self.discordance < (1 - DROPOUT) * between)
+
+
+def capped(reads: np.ndarray) -> np.ndarray:
+    """(sites, 2) with deep sites scaled down to `MAX_DEPTH`, as uint8."""
+    depth = reads[:, 0] + reads[:, 1]
+    deep, result = np.flatnonzero(depth > MAX_DEPTH), reads.astype(np.uint8)
+    result[deep] = np.rint(reads[deep] * (MAX_DEPTH / depth[deep, None]))
+    return result
+
+
+def load_votes(sample: Parts, cells: np.ndarray) -> Votes | None:
+    """Of the chosen cells on the bins that are not masked. None if the sample has no SNPs."""
+    counts = sample.allele_counts()
+    return Votes.cast(counts, cells, ~sample.var["masked"].to_numpy(bool)) if counts else None

@@ -1,0 +1,77 @@
+"""The cells' profiles with their haplotypes."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from karyoflow.alleles.cells import Base, call_haplotypes
+from karyoflow.alleles.haplotypes import Haplotypes
+from karyoflow.alleles.orientation import oriented
+from karyoflow.alleles.paths import FOUNDER_END_COST
+from karyoflow.alleles.scores import CloneAlleles
+from karyoflow.copynumber.allele_events import Departure
+from karyoflow.copynumber.cells import CellProfile
+from karyoflow.copynumber.loners import Loner
+from karyoflow.genome.segments import Segments
+from karyoflow.segment.costs import STEP_COST
+
+
+def clone_base(alleles: CloneAlleles, clone: int) -> Base:
+    clones = alleles.haplotypes
+    flags = np.array([clones.is_called[clone], clones.is_oriented[clone]])
+    starts = np.union1d(alleles.stretches.starts, clones.windows.starts[clones.windows.runs(flags)])
+    return Base(clones.copies[clone], flags[0], flags[1], STEP_COST, starts)
+
+
+def normal_base(alleles: CloneAlleles, doubled: bool) -> Base:
+    """For a cell that fits no clone, and has to show its heterozygosity itself."""
+    everywhere = np.ones(len(alleles.haplotypes.windows), bool)
+    copies = alleles.haplotypes.normal * (1 + doubled)
+    return Base(copies, everywhere, everywhere, FOUNDER_END_COST, alleles.stretches.starts)
+
+
+def with_haplotypes(profile: CellProfile, own: Haplotypes, before: np.ndarray) -> CellProfile:
+    """`before` is what the cell departs from, on the windows of its `own` haplotypes."""
+    runs = own.windows.runs(
+        np.vstack([own.called_a, Segments(own.windows.grid, profile.starts).at(own.windows.starts)])
+    )
+    starts = own.windows.starts[runs]
+    segment = Segments(own.windows.grid, profile.starts).at(starts)
+    events = Departure(own.windows, before, own.copies[0], own).with_alleles(profile.events)
+    return CellProfile(
+        starts,
+        profile.states[segment],
+        profile.copies[segment],
+        events,
+        own.called_a[0, runs].astype(np.int16),
+    )
+
+
+def call_cell_alleles(
+    profiles: dict[int, CellProfile],
+    alleles: CloneAlleles,
+    clone: np.ndarray,
+    replicating: np.ndarray,
+    loners: dict[int, Loner],
+    threads: int,
+) -> dict[int, CellProfile]:
+    of_clones = [clone_base(alleles, one) for one in range(len(alleles.haplotypes.totals))]
+    of_loners = [normal_base(alleles, doubled) for doubled in (False, True)]
+    bases = {
+        cell: of_loners[loners[cell].doubled] if cell in loners else of_clones[clone[cell]]
+        for cell in profiles
+    }
+
+    def call(cell: int) -> Haplotypes:
+        profile = profiles[cell]
+        return call_haplotypes(
+            alleles.reads, cell, profile.starts, profile.states, bases[cell], replicating[cell]
+        )
+
+    with ThreadPoolExecutor(threads) as pool:
+        own = oriented(dict(zip(profiles, pool.map(call, profiles), strict=True)), alleles.reads)
+    windows = alleles.haplotypes.windows
+    return {
+        cell: with_haplotypes(profile, own[cell], bases[cell].copies[:, windows.at(own[cell].windows.starts)])
+        for cell, profile in profiles.items()
+    }
