@@ -32,15 +32,16 @@ def _log_likelihoods(
     """Of the `imbalance` of (pieces, options), from the sums on the windows that make up each `piece`."""
     fits = np.zeros(imbalance.shape)
     for window in np.flatnonzero(expected):
+        here, intact = piece[window], unswitched[window]
         for option in range(imbalance.shape[1]):
-            if tried := imbalance[piece[window], option]:
-                lean, fit = tried * observed[window], -(tried**2) * expected[window] / 2
-                if intact := unswitched[window]:
-                    # Either haplotype may be the VCF's first, and with a switch inside, the reads say nothing.
-                    either = fit + abs(lean) + np.log1p(np.exp(-2 * abs(lean))) + np.log(intact / 2)
-                    fits[piece[window], option] += np.logaddexp(either, np.log1p(-intact))
-                else:
-                    fits[piece[window], option] += fit + lean
+            tried = imbalance[here, option]
+            lean, misfit = tried * observed[window], tried**2 * expected[window] / 2
+            if tried and intact:
+                # Either haplotype may be the VCF's first. With a switch inside, the reads say nothing.
+                either = np.logaddexp(lean, -lean) - misfit + np.log(intact / 2)
+                fits[here, option] += np.logaddexp(either, np.log1p(-intact))
+            else:
+                fits[here, option] += lean - misfit
     return fits
 
 

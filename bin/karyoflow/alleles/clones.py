@@ -104,7 +104,7 @@ class ContigClones:
         self.is_named |= ~is_balanced
 
     def call(self, lineages: list[Lineage]) -> None:
-        """Euploid clones go last. Until then they count as balanced, and show which sites are heterozygous."""
+        """Euploid clones go last. Until then they count as balanced, and show the heterozygous sites."""
         if (self.normal < 2).all():  # A single X or Y is haplotype A, and needs no reads.
             return
         for lineage in filter(lambda lineage: lineage.is_euploid, lineages):

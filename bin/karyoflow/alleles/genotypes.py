@@ -62,7 +62,7 @@ class Genotypes:
     def by_density(
         self, belief: Belief, reads: np.ndarray, shares: np.ndarray, densities: np.ndarray
     ) -> np.ndarray:
-        """The log-likelihood of (windows, options, densities). `shares` of A end in NaN where there are fewer."""
+        """The log-likelihood of (windows, options, densities). Spare `shares` of A are NaN."""
         # Dropout takes neighbouring sites together, which would pass for imbalance in a few cells.
         switches = np.full(len(self.sites), 0.5) if self.noise.has_dropout else self.switches
         return kernels.window_likelihoods(
@@ -80,7 +80,7 @@ class Genotypes:
         )
 
     def weigh(self, reads: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """The log-likelihood of a group that has not been added, at each of the `shares`: (windows, options)."""
+        """The log-likelihood of the `shares`, (windows, options), in a group that has not been added."""
         densities, weights = self.noise.density_prior()
         return logsumexp(self.by_density(self.belief(), reads, shares, densities), axis=2, b=weights)
 

@@ -49,7 +49,7 @@ class Haplotypes:
         return slice(*np.searchsorted(self.windows.starts, [first, stop]))
 
     def support(self, windows: slice, shift: int) -> float:
-        """The log-likelihood ratio of all these haplotypes on some `windows`, to `shift` fewer copies of A."""
+        """The log-likelihood ratio of these haplotypes on some `windows`, to `shift` fewer copies of A."""
         totals, copies_a = self.totals[:, windows].ravel(), self.copies_a[:, windows].ravel()
         costs, offered = self.costs[:, windows].reshape(len(totals), -1), offered_copies(totals)
         called, other = (

@@ -45,7 +45,7 @@ def imbalance_of(copies_a: np.ndarray, totals: np.ndarray) -> np.ndarray:
 
 
 def dispersion(sums: Sums, is_mixed: np.ndarray) -> float:
-    """How much more neighbouring windows differ than counting explains, as by the dropout of an amplified cell.
+    """How much more neighbouring windows differ than counting explains, as by allelic dropout.
 
     Only windows that `is_mixed` marks as having both haplotypes can show it.
     """

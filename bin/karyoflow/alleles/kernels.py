@@ -114,7 +114,7 @@ def rescale(straight: np.ndarray, switched: np.ndarray, logs: np.ndarray) -> Non
 def read_certainties(
     posterior: np.ndarray, edges: np.ndarray, alt_chances: np.ndarray, lost: np.ndarray
 ) -> np.ndarray:
-    """For a read of each allele, (sites, 2): 1 if it must come from haplotype A, -1 if from B, 0 if from either.
+    """For a read of each allele, (sites, 2): 1 if it must be of haplotype A, -1 if of B, 0 if of either.
 
     The read is in the `posterior` of (sites, kinds) with its group's `alt_chances`, (windows, kinds), and is
     taken out of it, so that it does not vouch for itself. `lost` has those chances where only A is left.

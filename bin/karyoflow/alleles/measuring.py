@@ -10,6 +10,7 @@ from karyoflow.alleles.clones import ContigClones
 from karyoflow.alleles.kernels import ALT_FIRST, HOM_ALT, HOM_REF, REF_FIRST
 from karyoflow.alleles.noise import DENSITIES, MAX_ERROR, MIN_ERROR, SWITCH_RATES, AlleleNoise, fit_weights
 from karyoflow.alleles.phasing import site_posterior
+from karyoflow.model.coverage import weighted_median
 
 PRIOR_READS = 1000  # The starting values count for so many reads.
 
@@ -19,7 +20,7 @@ class Tally(NamedTuple):
 
     densities: np.ndarray  # (windows, densities) log-likelihoods
     switch_rates: np.ndarray  # (rates,) log-likelihoods
-    errors: np.ndarray  # the right and the wrong reads, where a clone has one allele
+    errors: np.ndarray  # (clones, 2) the right and the wrong reads, where each has one allele
     alleles: np.ndarray  # the REF and the ALT reads of heterozygous sites
 
 
@@ -27,26 +28,30 @@ def tally(contig: ContigClones) -> Tally:
     genotypes = contig.genotypes
     belief = genotypes.belief()
     posterior, emission = site_posterior(contig, belief)[0], genotypes.emission(belief.likelihood)
-    errors, alleles = np.zeros(2), np.zeros(2)
+    errors, alleles = [], np.zeros(2)
     for reads, shares in zip(contig.reads, contig.shares, strict=True):
         only_a, only_b = genotypes.spread(shares == 1), genotypes.spread(shares == 0)
         ref_first, alt_first = posterior[:, REF_FIRST], posterior[:, ALT_FIRST]
         only_ref = posterior[:, HOM_REF] + only_a * ref_first + only_b * alt_first
         only_alt = posterior[:, HOM_ALT] + only_a * alt_first + only_b * ref_first
-        errors += only_ref @ reads + (only_alt @ reads)[::-1]
+        errors.append(only_ref @ reads + (only_alt @ reads)[::-1])
         alleles += ((ref_first + alt_first) * ~(only_a | only_b)) @ reads
     rates = [
         phase.filtered(emission, phase.switch_chances(genotypes.sites, rate))[1] for rate in SWITCH_RATES
     ]
     densities = genotypes.density_likelihoods(belief, DENSITIES)[np.diff(genotypes.edges) > 0]
-    return Tally(densities, np.array(rates), errors, alleles)
+    return Tally(densities, np.array(rates), np.array(errors), alleles)
 
 
 def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> AlleleNoise:
     """`noise` with every part measured again. The weights of the densities are fitted from `start`."""
-    densities, *sums = zip(*tallies, strict=True)
-    rates, (right, wrong), (ref, alt) = (np.sum(values, axis=0) for values in sums)
-    error = (wrong + PRIOR_READS * noise.error) / (right + wrong + PRIOR_READS)
+    densities, rates_by_contig, errors, alleles = zip(*tallies, strict=True)
+    rates, (ref, alt) = np.sum(rates_by_contig, axis=0), np.sum(alleles, axis=0)
+    # The median passes over a clone whose cells lost opposite haplotypes and are yet to be told apart.
+    right, wrong = np.concatenate(errors).T
+    error = weighted_median(
+        (wrong + PRIOR_READS * noise.error) / (right + wrong + PRIOR_READS), right + wrong
+    )
     return replace(
         noise,
         weights=fit_weights(np.concatenate(densities), start),

@@ -50,7 +50,7 @@ class AlleleModel:
 
     @classmethod
     def measure(cls, votes: Votes, totals: Totals, threads: int) -> Self:
-        """The noise is measured with all cells taken for balanced, and then from the clones called with that."""
+        """The noise is measured with all cells taken for balanced, and again from the clones so called."""
         pooled = votes.pooled(np.flatnonzero(totals.labels >= 0), slice(0, len(votes.sites)))
         is_genotyped = bool(np.mean(votes.sites.genotype != Genotype.UNKNOWN) > 0.5)
         start = AlleleNoise.unmeasured(is_genotyped, votes.shows_dropout(pooled), pooled)

@@ -69,7 +69,7 @@ def _cheapest_up_to(
     opens_contig: np.ndarray,
     end_cost: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The cost of the best path to each of (windows, options), without its own, and where that path came from."""
+    """The cost of the best path up to each of (windows, options), and where that path came from."""
     reached, came_from = np.full(costs.shape, np.inf), np.zeros(costs.shape, np.int8)
     for now in range(len(costs)):
         last = max(now - 1, 0)
@@ -100,7 +100,7 @@ def _cheapest_up_to(
 def _trace(
     through: np.ndarray, came_from: np.ndarray, offered: np.ndarray, totals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best path's copies of A, and by how much it beats another minor copy number and its mirror image."""
+    """The best path's copies of A, and its margins over other minor copies and over its mirror image."""
     copies_a, margins = np.empty(len(totals), np.int16), np.full((2, len(totals)), np.inf)
     option = through[-1].argmin()
     for window in range(len(totals) - 1, -1, -1):
@@ -131,9 +131,16 @@ def best_path(
     copies_b = totals[:, None] - offered
     costs = costs + TIE_BREAK * (2 * (np.minimum(offered, copies_b) == 0) + (offered < copies_b))
     forwards, came_from = _cheapest_up_to(costs, offered, totals, base, opens_contig, end_cost)
-    mirrored = (np.ascontiguousarray(x) for x in (costs[::-1], offered[::-1], totals[::-1], base[:, ::-1]))
-    backwards = _cheapest_up_to(*mirrored, np.roll(opens_contig[::-1], 1), end_cost)[0][::-1]
-    copies_a, margins = _trace(forwards + costs + backwards, came_from, offered, totals)
+    ends_contig = np.roll(opens_contig, -1)
+    backwards, _ = _cheapest_up_to(
+        costs[::-1].copy(),
+        offered[::-1].copy(),
+        totals[::-1].copy(),
+        base[:, ::-1].copy(),
+        ends_contig[::-1].copy(),
+        end_cost,
+    )
+    copies_a, margins = _trace(forwards + costs + backwards[::-1], came_from, offered, totals)
     return Path(copies_a, *(margins > MIN_MARGIN))
 
 

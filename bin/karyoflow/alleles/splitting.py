@@ -31,7 +31,7 @@ def split_by_imbalance(alleles: CloneAlleles, labels: np.ndarray, threads: int) 
 
 
 def leading_contrast(signed: sparse.csr_array) -> tuple[float, np.ndarray]:
-    """How far the cells' first principal component stands out of the noise, in its standard errors, and itself.
+    """By how many standard errors the cells' first principal component exceeds noise, and its loadings.
 
     Two cells with the same imbalance agree at the sites that both cover, whatever the phase of those is.
     """

@@ -87,7 +87,7 @@ class Votes:
         renumbered = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
 
         alleles, starts, discordant, repeated = np.empty(matrix.nnz, np.int32), [0], 0.0, 0
-        for cell in np.flatnonzero(cells):
+        for cell in np.flatnonzero(cells).tolist():
             row = slice(matrix.indptr[cell], matrix.indptr[cell + 1])
             n_votes, discordance, n_repeated = _cast_votes(
                 matrix.indices[row], matrix.data[row], renumbered, cell, alleles[starts[-1] :]
@@ -113,7 +113,8 @@ class Votes:
     def pooled(self, cells: np.ndarray, sites: slice) -> np.ndarray:
         """The votes of `cells` for REF and ALT: (sites, 2)."""
         pooled = np.zeros((sites.stop - sites.start, 2), np.uint16)
-        _add_votes(self.alleles, *self.spans(cells, sites), 2 * sites.start, pooled.ravel())
+        first, stop = self.spans(cells, sites)
+        _add_votes(self.alleles, first, stop, 2 * sites.start, pooled.ravel())
         return pooled
 
     def shows_dropout(self, pooled: np.ndarray) -> bool:

@@ -38,12 +38,12 @@ def about_alleles(calls: Calls, model: AlleleModel, replicating: np.ndarray) -> 
         for cell, profile in calls.cells.items()
         if profile.haplotype_a is not None and not replicating[cell]
     ]
-    called_share = float(np.mean(called or [0]))
+    called_share = float(np.mean(called)) if called else 0.0
     if noise.is_foreign:
         warnings.append(
-            f"The SNPs seem to be another donor's, so alleles are not called: {noise.usual_density:.0%} of the "
-            "sites that the VCF calls heterozygous are so in these cells. Give this donor's genotypes, or a "
-            "population's sites without any."
+            "The SNPs seem to be another donor's, so alleles are not called: only "
+            f"{noise.usual_density:.0%} of the sites that the VCF calls heterozygous are so in these cells. "
+            "Give this donor's genotypes, or a population's sites without any."
         )
     elif called_share < MIN_CALLED_SHARE:
         warnings.append(

@@ -26,7 +26,8 @@ def breakpoint_ranges(
 def characters(profiles: Profiles, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The ranges of the clones and then the normal genome, (clones + 1, 2, characters), and the weights.
 
-    `copies` is (clones + 1, segments), in total or of one haplotype. Separate events often end at one telomere or centromere, and seldom at the same place elsewhere.
+    `copies` is (clones + 1, segments), in total or of one haplotype. Separate events often end at one
+    telomere or centromere, and seldom at the same place elsewhere.
     """
     segments, doubled = profiles.segments, np.r_[doubled_clones(profiles), False][:, None]
     states = copies / (1 + doubled)

@@ -91,7 +91,7 @@ def build_tree(profiles: Profiles, haplotypes: Haplotypes | None) -> Node:
     ancestors = [(parent, node) for parent, node in root.branches() if node.children]
     for parent, node in ancestors * ROUNDS:
         around = np.stack([other.in_frame_of(node) for other in (parent, *node.children)], axis=1)
-        inherited = copies[node.clones].any(axis=0)
+        inherited = copies[node.clones].max(axis=0) > 0
         node.copies = np.array(
             [likeliest_between(*one, profiles.segments) for one in zip(around, inherited, strict=True)]
         )
