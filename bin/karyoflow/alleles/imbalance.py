@@ -1,8 +1,8 @@
 """Each cell's allelic imbalance: the share of haplotype A less that of B, from -1 to 1.
 
 A read's certainty c is 1 if it must come from A and -1 if from B. At an imbalance d, the sum of c over a
-window has the mean d * sum(c^2) and a variance of at most sum(c^2). The two sums are kept as the `observed`
-and the `expected` of `Sums`, whose ratio is then the imbalance.
+window has the mean d * I and a variance of about I, where I is the reads' Fisher information. The two are
+kept as the `observed` and the `expected` of `Sums`, whose ratio is then the imbalance.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,8 @@ import numpy as np
 from numba import njit
 
 from karyoflow.alleles.haplotypes import Haplotypes
-from karyoflow.alleles.phasing import CERTAIN, Phasing
+from karyoflow.alleles.kernels import CERTAIN
+from karyoflow.alleles.phasing import Phasing
 from karyoflow.alleles.votes import Votes
 from karyoflow.model.coverage import TINY, Sums
 
@@ -22,13 +23,14 @@ PHASED_READ = 0.8  # A read of this certainty is of its haplotype nine times in 
 
 @njit(cache=True, nogil=True)
 def _sum_certainties(alleles: np.ndarray, certainties: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    sums, window = np.zeros((2, len(edges) - 1), np.float32), 0
-    for allele in alleles:
-        while allele >= 2 * edges[window + 1]:
-            window += 1
-        certainty = np.float32(certainties[allele]) / np.float32(CERTAIN)
-        sums[0, window] += certainty
-        sums[1, window] += certainty * certainty
+    sums, vote = np.empty((2, len(edges) - 1), np.float32), 0
+    for window in range(len(edges) - 1):
+        certainty, information = 0, 0
+        while vote < len(alleles) and alleles[vote] < 2 * edges[window + 1]:
+            certainty += certainties[alleles[vote], 0]
+            information += certainties[alleles[vote], 1]
+            vote += 1
+        sums[0, window], sums[1, window] = certainty / CERTAIN, information / CERTAIN
     return sums
 
 
@@ -37,7 +39,7 @@ def _count_phased(
     alleles: np.ndarray, certainties: np.ndarray, sign: int, bins: np.ndarray, counts: np.ndarray
 ) -> None:
     for allele in alleles:
-        counts[bins[allele >> 1]] += sign * certainties[allele] >= PHASED_READ * CERTAIN
+        counts[bins[allele >> 1]] += sign * certainties[allele, 0] >= PHASED_READ * CERTAIN
 
 
 def imbalance_of(copies_a: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -76,7 +78,7 @@ class PhasedReads:
         return (self.haplotypes.copies.min(axis=1) > 0).mean(axis=0) > 0.5
 
     def certainties(self, cell: int) -> np.ndarray:
-        return self.phasing.certainties[self.labels[cell]].ravel()
+        return self.phasing.certainties[self.labels[cell]].reshape(-1, 2)
 
     def of_cell(self, cell: int, edges: np.ndarray | None = None) -> Sums:
         """One cell's sums, divided by its dispersion, between the sites `edges` or else on the windows."""

@@ -13,6 +13,7 @@ KINDS = HOM_REF, HOM_ALT, REF_FIRST, ALT_FIRST, ARTEFACT = range(5)
 N_KINDS = len(KINDS)
 FLOOR = 1e-6  # No site is more certain than this, so a product over `RESCALING` of them cannot underflow.
 RESCALING = 32
+CERTAIN = 127  # A read's certainty and information are stored in so many steps.
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
@@ -112,25 +113,28 @@ def rescale(straight: np.ndarray, switched: np.ndarray, logs: np.ndarray) -> Non
 
 @kernel
 def read_certainties(
-    posterior: np.ndarray, edges: np.ndarray, alt_chances: np.ndarray, lost: np.ndarray
-) -> np.ndarray:
-    """For a read of each allele, (sites, 2): 1 if it must be of haplotype A, -1 if of B, 0 if of either.
+    posterior: np.ndarray, edges: np.ndarray, alt_chances: np.ndarray, lost: np.ndarray, result: np.ndarray
+) -> None:
+    """Fill in the certainty and the information of a read of each allele: (sites, 2 alleles, 2).
 
-    The read is in the `posterior` of (sites, kinds) with its group's `alt_chances`, (windows, kinds), and is
-    taken out of it, so that it does not vouch for itself. `lost` has those chances where only A is left.
+    The certainty is 1 if the read must be of haplotype A, -1 if of B, and 0 if of either. The information is
+    its mean square at that site. The read is in the `posterior` of (sites, kinds) with its group's
+    `alt_chances`, (windows, kinds), and is taken out, so that it does not vouch for itself. `lost` has those
+    chances where only A is left.
     """
-    certainties = np.empty((len(posterior), 2), np.float32)
+    from_a, from_b = lost, lost.copy()
+    from_b[REF_FIRST], from_b[ALT_FIRST] = lost[ALT_FIRST], lost[REF_FIRST]
+    lean, balanced = (from_a - from_b) / 2, (from_a + from_b) / 2
     for window in range(len(edges) - 1):
         for allele in range(2):
-            own = alt_chances[window] if allele else 1 - alt_chances[window]
-            from_a = lost if allele else 1 - lost
-            from_b = from_a.copy()
-            from_b[REF_FIRST], from_b[ALT_FIRST] = from_a[ALT_FIRST], from_a[REF_FIRST]
-            differences, sums = (from_a - from_b) / own, (from_a + from_b) / own
+            without = 1 / (alt_chances[window] if allele else 1 - alt_chances[window])
             for site in range(edges[window], edges[window + 1]):
-                difference, total = 0.0, 0.0
+                total, alt, to_alt = 0.0, 0.0, 0.0
                 for kind in range(N_KINDS):
-                    difference += posterior[site, kind] * differences[kind]
-                    total += posterior[site, kind] * sums[kind]
-                certainties[site, allele] = difference / total
-    return certainties
+                    weight = posterior[site, kind] * without[kind]
+                    total += weight
+                    alt += weight * balanced[kind]
+                    to_alt += weight * lean[kind]
+                of_ref, of_alt = -to_alt / (total - alt), to_alt / alt
+                result[site, allele, 0] = np.rint(CERTAIN * (of_alt if allele else of_ref))
+                result[site, allele, 1] = np.rint(CERTAIN * -of_ref * of_alt)

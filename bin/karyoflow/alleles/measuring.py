@@ -22,6 +22,7 @@ class Tally(NamedTuple):
     switch_rates: np.ndarray  # (rates,) log-likelihoods
     errors: np.ndarray  # (clones, 2) the right and the wrong reads, where each has one allele
     alleles: np.ndarray  # the REF and the ALT reads of heterozygous sites
+    homozygous: np.ndarray  # the REF/REF and the ALT/ALT sites
 
 
 def tally(contig: ContigClones) -> Tally:
@@ -40,13 +41,18 @@ def tally(contig: ContigClones) -> Tally:
         phase.filtered(emission, phase.switch_chances(genotypes.sites, rate))[1] for rate in SWITCH_RATES
     ]
     densities = genotypes.density_likelihoods(belief, DENSITIES)[np.diff(genotypes.edges) > 0]
-    return Tally(densities, np.array(rates), np.array(errors), alleles)
+    return Tally(
+        densities, np.array(rates), np.array(errors), alleles, posterior[:, [HOM_REF, HOM_ALT]].sum(0)
+    )
 
 
 def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> AlleleNoise:
     """`noise` with every part measured again. The weights of the densities are fitted from `start`."""
-    densities, rates_by_contig, errors, alleles = zip(*tallies, strict=True)
+    densities, rates_by_contig, errors, alleles, homozygous = zip(*tallies, strict=True)
     rates, (ref, alt) = np.sum(rates_by_contig, axis=0), np.sum(alleles, axis=0)
+    hom_ref, hom_alt = np.sum(homozygous, axis=0) + PRIOR_READS * np.array(
+        [1 - noise.homozygous_alt, noise.homozygous_alt]
+    )
     # The median passes over a clone whose cells lost opposite haplotypes and are yet to be told apart.
     right, wrong = np.concatenate(errors).T
     error = weighted_median(
@@ -54,6 +60,7 @@ def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> All
     )
     return replace(
         noise,
+        homozygous_alt=float(hom_alt / (hom_ref + hom_alt)),
         weights=fit_weights(np.concatenate(densities), start),
         error=float(np.clip(error, MIN_ERROR, MAX_ERROR)),
         alt_share=float((alt + PRIOR_READS / 2) / (ref + alt + PRIOR_READS)),

@@ -18,9 +18,12 @@ from karyoflow.alleles.paths import normal_haplotypes
 from karyoflow.alleles.phasing import Phasing, phase_reads, site_posterior
 from karyoflow.alleles.votes import Votes, capped
 from karyoflow.genome.segments import Segments
+from karyoflow.model.thresholds import ROUNDS
+from karyoflow.progress import log
 from karyoflow.store.alleles import Genotype
 
 PHASE_WINDOW_BP = 200_000  # This holds about a hundred heterozygous sites, and seldom a switch error.
+SETTLED = 0.01  # The density of heterozygous sites may still move by this share.
 
 Result = TypeVar("Result")
 
@@ -68,8 +71,13 @@ class AlleleModel:
         model = cls(votes, start, threads)
         weights = fit_weights(np.concatenate(model.on_paired_contigs(totals, as_balanced)), start.weights)
         model = replace(model, noise=replace(start, weights=weights))
-        tallies = model.on_paired_contigs(totals, as_called)
-        return replace(model, noise=measuring.measured(model.noise, tallies, start.weights))
+        for _ in range(ROUNDS):
+            before, tallies = model.noise, model.on_paired_contigs(totals, as_called)
+            model = replace(model, noise=measuring.measured(before, tallies, start.weights))
+            log.debug("%s %s", model.noise.usual_density, model.noise)
+            if abs(model.noise.usual_density - before.usual_density) < SETTLED * before.usual_density:
+                break
+        return model
 
     def contigs(self, totals: Totals) -> Iterator[Callable[[], ContigClones]]:
         """For each contig, a function that pools its reads."""

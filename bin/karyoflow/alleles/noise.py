@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, softmax
 
+from karyoflow.alleles.votes import discordance
+
 # The share of a window's listed sites that is heterozygous is one of these. It varies much along a genome.
 DENSITIES = np.r_[0, expit(np.linspace(-4.6, 4, 15))]
 SWITCH_RATES = np.geomspace(1e-8, 1e-5, 7)  # These are per base, from a trio's phase to a poor panel's.
@@ -18,6 +20,7 @@ HOMOZYGOUS_WINDOWS = {True: 0.02, False: 0.3}
 MIN_ERROR, MAX_ERROR = 0.001, 0.05  # Bases of quality 20 lie between these, with any foreign reads.
 NEGLIGIBLE = 0.01  # A density with less weight is not worth the time.
 EM_ROUNDS = 50
+FEW_SITES = 0.05  # A smaller share of the sites cannot be measured.
 # Of the sites that are heterozygous in one person, about 0.4 are so in another, and up to 0.7 in a sibling.
 OWN_DENSITY = 0.8
 
@@ -35,9 +38,13 @@ class AlleleNoise:
     @classmethod
     def unmeasured(cls, is_genotyped: bool, has_dropout: bool, pooled: np.ndarray) -> Self:
         """Before any fit, from the `pooled` votes of all cells, (sites, 2)."""
-        only_ref, only_alt = (np.sum(pooled[:, other] == 0) + 1 for other in (1, 0))
         weights = softmax(10 * DENSITIES if is_genotyped else -DENSITIES)
-        return cls(is_genotyped, has_dropout, only_alt / (only_ref + only_alt), weights)
+        # Half of the reads of a heterozygous site are ALT, and half of their pairs disagree.
+        alt, heterozygous = pooled[:, 1].sum() / max(pooled.sum(), 1), 2 * discordance(pooled, pooled.sum(1))
+        homozygous_alt = (alt - heterozygous / 2 + FEW_SITES / 2) / (max(1 - heterozygous, 0) + FEW_SITES)
+        return cls(
+            is_genotyped, has_dropout, float(np.clip(homozygous_alt, FEW_SITES, 1 - FEW_SITES)), weights
+        )
 
     def alt_chance(self, alt_copies: np.ndarray | float) -> np.ndarray:
         """The chance that a read shows ALT, where this share of the copies has it."""

@@ -13,6 +13,7 @@ DISTINCT_SHARE = 0.15  # Bias and foreign reads blur the shares of a haplotype t
 MIN_MARGIN = np.log(99)  # There is a call where no other minor copy number has a chance of 1%.
 # A tumour often loses the heterozygosity of a whole chromosome, so its absence needs evidence too.
 FOUNDER_END_COST = 0.5
+REGAIN_COST = 2 * STEP_COST  # A lost haplotype never returns, so only a wrong relative can explain it.
 TIE_BREAK = 1e-4
 
 
@@ -57,6 +58,8 @@ def _step_cost(old: int, new: int, old_base: int, new_base: int) -> float:
     """Of one haplotype between two windows, where the relative that it departs from has the `base` copies."""
     if new - old == new_base - old_base or old == old_base == 0 or new == new_base == 0:
         return 0.0
+    if old_base == new_base == 0 and min(old, new) == 0:
+        return REGAIN_COST
     return STEP_COST if old_base == new_base else STEP_COST / 2
 
 

@@ -9,12 +9,11 @@ from karyoflow.alleles.clones import ContigClones
 from karyoflow.alleles.genotypes import Belief, alt_chances
 from karyoflow.alleles.kernels import ALT_FIRST, REF_FIRST
 
-CERTAIN = 127  # A read's certainty, from -1 for haplotype B to 1 for A, is stored in so many steps.
 RESOLVED = 0.5  # With less certainty of the switches in a window, the clones have not corrected its phase.
 
 
 class Phasing(NamedTuple):
-    certainties: np.ndarray  # (clones + 1, sites, 2) int8 for a cell of each clone, and then for any other
+    certainties: np.ndarray  # (clones + 1, sites, 2, 2) of `read_certainties`; the last is for no clone
     # Where no clone is out of balance, a window keeps the VCF's phase, which may be switched as a whole.
     # This is then the chance that it holds no switch, and otherwise 0: (windows,).
     unswitched: np.ndarray
@@ -43,13 +42,11 @@ def phase_reads(contig: ContigClones, posterior: np.ndarray, unswitched: np.ndar
     noise, edges = contig.genotypes.noise, contig.genotypes.edges
     shares = np.nan_to_num(contig.shares, nan=0.5)
     of_no_clone = np.full((len(edges) - 1, kernels.N_KINDS), 0.5)
-    certainties = [
-        np.rint(CERTAIN * kernels.read_certainties(posterior, edges, chances, alt_chances(1, noise))).astype(
-            np.int8
-        )
-        for chances in (*alt_chances(shares, noise), of_no_clone)
-    ]
-    heterozygous = (posterior[:, REF_FIRST] + posterior[:, ALT_FIRST]) * (contig.normal[0] > 1)
+    certainties = np.zeros((len(shares) + 1, len(posterior), 2, 2), np.int8)
+    if contig.normal[0] < 2:
+        return Phasing(certainties, unswitched, np.zeros(len(posterior), np.float16))
+    for chances, result in zip((*alt_chances(shares, noise), of_no_clone), certainties, strict=True):
+        kernels.read_certainties(posterior, edges, chances, alt_chances(1, noise), result)
     return Phasing(
-        np.array(certainties) * (contig.normal[0] > 1), unswitched, heterozygous.astype(np.float16)
+        certainties, unswitched, (posterior[:, REF_FIRST] + posterior[:, ALT_FIRST]).astype(np.float16)
     )

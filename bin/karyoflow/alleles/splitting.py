@@ -17,6 +17,7 @@ from karyoflow.segment.grouping import nearest_centres, split_groups
 
 REGION_BP = 40_000_000  # An arm is about this long.
 COMPARED_CELLS = 128  # Every two of so many cells are compared. The others then join the group that they fit.
+SHUFFLES = 2
 
 
 def split_by_imbalance(alleles: CloneAlleles, labels: np.ndarray, threads: int) -> np.ndarray:
@@ -26,7 +27,11 @@ def split_by_imbalance(alleles: CloneAlleles, labels: np.ndarray, threads: int) 
     departure = cells.observed - usual[labels] * cells.expected
     # Shifted by its variance, a departure looks like a Poisson count, which is what the scan takes.
     return split_groups(
-        Sums(cells.expected + departure, cells.expected), labels, opens_contig, MIN_CELLS, threads
+        Sums(np.maximum(cells.expected + departure, 0), cells.expected),
+        labels,
+        opens_contig,
+        MIN_CELLS,
+        threads,
     )
 
 
@@ -39,13 +44,17 @@ def leading_contrast(signed: sparse.csr_array) -> tuple[float, np.ndarray]:
     overlap, is_pair = np.outer(depth, depth), ~np.eye(signed.shape[0], dtype=bool)
     agreement = (signed @ signed.T).toarray() * is_pair
     excess = (agreement - overlap * agreement.sum() / overlap[is_pair].sum()) * is_pair / np.sqrt(overlap)
-    (value,), vector = eigh(excess / (excess[is_pair].std() + TINY), subset_by_index=[n_cells - 1] * 2)
-    # The largest eigenvalue of noise lies at twice the root of the size, with the spread of Tracy and Widom.
-    return (value - 2 * np.sqrt(n_cells)) * n_cells ** (1 / 6), vector[:, 0] / np.sqrt(depth)
+    excess /= excess[is_pair].std() + TINY
+    (value,), vector = eigh(excess, subset_by_index=[n_cells - 1] * 2)
+    # Random signs show what noise alone gives. With few shared sites, that is more than a Gaussian's.
+    signs = np.triu(np.random.default_rng(0).choice([-1, 1], (SHUFFLES, n_cells, n_cells)))
+    by_chance = np.linalg.eigvalsh(excess * signs, UPLO="U")[:, -1].max()
+    tracy_widom_spread = n_cells ** (-1 / 6)
+    return (value - by_chance) / tracy_widom_spread, vector[:, 0] / np.sqrt(depth)
 
 
 def split_by_agreement(reads: PhasedReads, labels: np.ndarray, threads: int) -> np.ndarray:
-    """`labels` with a new group in each clone whose cells fall into two, for which no phase is needed.
+    """`labels` with a new group wherever a clone's cells fall into two, for which no phase is needed.
 
     A clone's pool has none where equal groups mirror each other. Cells that were not compared get -1.
     """
@@ -59,10 +68,12 @@ def split_by_agreement(reads: PhasedReads, labels: np.ndarray, threads: int) -> 
             blocks = partial(signed_blocks, reads, cells)
             contrasts = pool.map(leading_contrast, map(blocks, regions, [*regions[1:], len(windows)]))
             ranked = sorted(contrasts, key=lambda contrast: -contrast[0])
+        groups = np.zeros(len(cells), int)
         for _, loadings in takewhile(lambda contrast: contrast[0] > SIGNIFICANT, ranked):
-            groups = nearest_centres(loadings[:, None], loadings > loadings.mean())
-            if np.sum(groups == 1) >= MIN_CELLS:
-                split[members] = -1
-                split[cells] = np.where(groups == 1, max(split.max(), labels.max()) + 1, label)
-                break
+            minority = (nearest_centres(loadings[:, None], loadings > loadings.mean()) == 1) & (groups == 0)
+            if minority.sum() >= MIN_CELLS:
+                groups[minority] = groups.max() + 1
+        if groups.any():
+            split[members] = -1
+            split[cells] = np.where(groups > 0, max(split.max(), labels.max()) + groups, label)
     return split

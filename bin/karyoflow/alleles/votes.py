@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numba import njit
 
+from karyoflow.model.thresholds import SIGNIFICANT
 from karyoflow.store.alleles import AlleleCounts, Genotype
 from karyoflow.store.parts import Parts
 
@@ -39,10 +40,15 @@ class Sites:
 
 @njit(cache=True, nogil=True)
 def _cast_votes(
-    columns: np.ndarray, reads: np.ndarray, renumbered: np.ndarray, cell: int, votes: np.ndarray
-) -> tuple[int, float, int]:
-    """Fill `votes` from one cell's row. Also count its sites of several reads, and how often two disagree."""
-    n_votes, discordance, n_repeated, entry = 0, 0.0, 0, 0
+    columns: np.ndarray,
+    reads: np.ndarray,
+    renumbered: np.ndarray,
+    cell: int,
+    votes: np.ndarray,
+    repeats: np.ndarray,
+) -> tuple[int, float]:
+    """Fill `votes` from one cell's row. Count its sites of several reads in `repeats`, and their discord."""
+    n_votes, discord, entry = 0, 0.0, 0
     while entry < len(columns):
         column, here = columns[entry], np.int64(reads[entry])
         site, total = column >> 1, here
@@ -53,12 +59,12 @@ def _cast_votes(
         if not total or renumbered[site] < 0:
             continue
         if total > 1:
-            n_repeated += 1
-            discordance += 2 * here * (total - here) / (total * (total - 1))
+            repeats[renumbered[site]] += 1
+            discord += 2 * here * (total - here) / (total * (total - 1))
             column += (site + cell) % total >= here  # This draws a read, and the same one in every run.
         votes[n_votes] = 2 * renumbered[site] + (column & 1)
         n_votes += 1
-    return n_votes, discordance, n_repeated
+    return n_votes, discord
 
 
 @njit(cache=True, nogil=True)
@@ -75,7 +81,8 @@ class Votes:
     sites: Sites
     alleles: np.ndarray  # (votes,) twice the site, plus one for ALT; by cell, and then in the order of sites
     starts: np.ndarray  # (cells + 1,) each cell's first vote
-    discordance: float  # the chance that two reads of one cell at one site disagree; NaN if there are none
+    repeats: np.ndarray  # (sites,) the cells that have several reads
+    discord: float  # the sum over those of the chance that two of the reads disagree
 
     @classmethod
     def cast(cls, counts: AlleleCounts, cells: np.ndarray, bins: np.ndarray) -> Self:
@@ -86,17 +93,16 @@ class Votes:
         sites = Sites((bins.cumsum() - 1)[table["bin"].to_numpy()[is_kept]], *columns)
         renumbered = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
 
-        alleles, starts, discordant, repeated = np.empty(matrix.nnz, np.int32), [0], 0.0, 0
+        alleles, repeats = np.empty(matrix.nnz, np.int32), np.zeros(len(sites), np.int32)
+        starts, discord = [0], 0.0
         for cell in np.flatnonzero(cells).tolist():
             row = slice(matrix.indptr[cell], matrix.indptr[cell + 1])
-            n_votes, discordance, n_repeated = _cast_votes(
-                matrix.indices[row], matrix.data[row], renumbered, cell, alleles[starts[-1] :]
+            n_votes, own_discord = _cast_votes(
+                matrix.indices[row], matrix.data[row], renumbered, cell, alleles[starts[-1] :], repeats
             )
             starts.append(starts[-1] + n_votes)
-            discordant, repeated = discordant + discordance, repeated + n_repeated
-        return cls(
-            sites, alleles[: starts[-1]], np.array(starts), discordant / repeated if repeated else np.nan
-        )
+            discord += own_discord
+        return cls(sites, alleles[: starts[-1]], np.array(starts), repeats, discord)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -119,9 +125,16 @@ class Votes:
 
     def shows_dropout(self, pooled: np.ndarray) -> bool:
         """Whether reads agree within a cell more than between the cells of the `pooled` votes."""
-        ref, alt = pooled[pooled.sum(1) > 1].T.astype(float)
-        between = (2 * ref * alt / (ref + alt - 1)).sum() / max((ref + alt).sum(), 1)
-        return bool(self.discordance < (1 - DROPOUT) * between)
+        between = discordance(pooled, self.repeats) * self.repeats.sum()
+        return bool(self.discord < (1 - DROPOUT) * between - SIGNIFICANT * np.sqrt(between))
+
+
+def discordance(pooled: np.ndarray, weights: np.ndarray) -> float:
+    """The chance that two reads of a site disagree, averaged over the sites of (sites, 2)."""
+    has_pair = pooled[:, 0] + pooled[:, 1] > 1
+    ref, alt = pooled[has_pair].T.astype(float)
+    by_site = 2 * ref * alt / ((ref + alt) * (ref + alt - 1))
+    return float(by_site @ weights[has_pair] / max(weights[has_pair].sum(), 1))
 
 
 def capped(reads: np.ndarray) -> np.ndarray:

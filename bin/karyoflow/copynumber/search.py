@@ -1,7 +1,7 @@
 """Candidate clones checked against raw counts: pooled, called, reassigned, merged and split in turn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 
 import numpy as np
@@ -72,8 +72,11 @@ class Search:
         self.alleles = AlleleModel.measure(votes, self.totals(clones), self.threads)
         if self.alleles.noise.is_foreign:
             return clones
-        splitters = (self.split_by_imbalance, self.split_by_agreement)
-        clones = self.divide(self.settle(self.members(clones), clones), splitters)
+        # No cell moves yet. Those of a clone that is still a mixture would crowd into its neighbours.
+        clones = replace(clones, alleles=CloneAlleles.fit(self.alleles, self.totals(clones)))
+        before, clones = len(clones), self.divide(clones, (self.split_by_imbalance, self.split_by_agreement))
+        if len(clones) > before:
+            clones = self.divide(clones)
         multiples = ploidy_multiples(self.alleles, self.totals(clones))
         return self.rescaled(clones, multiples)
 
