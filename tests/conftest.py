@@ -15,6 +15,8 @@ from runs import karyoflow
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+QUIET_BROWSER = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+
 
 @pytest.fixture(scope="session")
 def real_data():
@@ -45,6 +47,34 @@ def planted_result(tmp_path_factory):
 def planted_alleles(tmp_path_factory):
     """The same cells with haplotypes, and with the events of `ALLELE_EVENTS` as well."""
     return exported(tmp_path_factory.mktemp("planted_alleles"), alleles=True)
+
+
+@pytest.fixture(scope="module")
+def open_page():
+    """Opens a file in Chromium. A console error, or a request for anything but a page, fails the tests."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    problems = []
+
+    def watch(request):
+        is_page = request.is_navigation_request() and request.url.startswith("file:")
+        if not is_page and not request.url.startswith(("data:", "blob:")):
+            problems.append(request.url)
+
+    def open_file(path, **settings):
+        context = browser.new_context(offline=True, **settings)
+        context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        context.on("weberror", lambda failure: problems.append(failure.error))
+        context.on("request", watch)
+        page = context.new_page()
+        page.goto(path.as_uri())
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+        yield open_file
+    assert problems == []
 
 
 @pytest.fixture

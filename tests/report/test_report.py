@@ -159,6 +159,20 @@ def test_links_lead_to_the_view_in_the_samples_own_explorer(page, outdir):
     assert page.locator("a[data-view]:not([href])").count() == 0
 
 
+def followed(link):
+    """The explorer that a click on a link opens."""
+    with link.page.context.expect_page() as opened:
+        link.click()
+    return opened.value
+
+
+@pytest.mark.parametrize(("key", "name"), [("events", "E3"), ("events", "ONCO"), ("clones", "B")])
+def test_a_link_opens_its_card_in_the_explorer(page, key, name):
+    with followed(section(page, key, ODD).get_by_role("link", name=name, exact=True)) as opened:
+        expect(opened.get_by_role("heading", level=1)).to_have_text(ODD)
+        expect(opened.get_by_role("heading", level=2).first).to_contain_text(name)
+
+
 def test_in_a_narrow_window_the_reasons_are_in_view_and_figures_enlarge(page):
     wide = page.viewport_size
     page.set_viewport_size({"width": 640, "height": 800})
@@ -225,6 +239,8 @@ def test_a_facility_folds_runs_into_its_own_report_and_links_those_it_locates(op
     events = section(page, "events", "many")
     events.get_by_role("searchbox").fill("deletion")
     assert [row["In"] for row in rows_of(events)] == ["B, H"]
+    opened = followed(events.get_by_role("link", name="E2", exact=True))
+    expect(opened.get_by_role("heading", level=2).first).to_contain_text("E2: 2p25.3 deletion")
 
 
 def test_only_results_are_reported(planted_result, tmp_path):

@@ -11,13 +11,15 @@ from karyoflow.explorer.layers import Layers
 from karyoflow.explorer.order import similarity_order
 from karyoflow.genome.bins import changes
 from karyoflow.genome.contigs import short_name
+from karyoflow.plots.annotations import FEW_COLOURS
 from karyoflow.plots.rows import cell_groups
 from karyoflow.plots.style import ALLELE_COLOURS, CLONE_COLOURS, COPY_KEY, copy_colours
+from karyoflow.plots.tree import below_trunk, drawn_length
 from karyoflow.readout.alleles import BALANCE_NAMES, Balance
 from karyoflow.readout.names import bands_of
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tables import event_table, gene_table
-from karyoflow.readout.tree import clone_tree
+from karyoflow.readout.tree import Clade, clone_tree, nearest_without
 from karyoflow.readout.verdict import judge
 
 SHADES = 8  # The page gets this many colours from one copy number to the next.
@@ -42,12 +44,27 @@ def describe(sample: Sample, threads: int) -> dict[str, Any]:
             "shades": SHADES,
             "key": list(COPY_KEY),
             "balances": [{"name": BALANCE_NAMES[kind], "colour": ALLELE_COLOURS[kind]} for kind in Balance],
-            "categories": CLONE_COLOURS,
+            "categories": [*FEW_COLOURS, *CLONE_COLOURS],
         },
         "counts": counts,
         "calls": layers.calls() if sample.has_calls else None,
-        "tree": asdict(clone_tree(sample)) if sample.has_calls else None,
+        "tree": branches(clone_tree(sample), below_trunk(sample)) if sample.has_calls else None,
+        "sisters": sisters(sample) if sample.has_calls else {},
         "alleleReads": layers.allele_reads() if sample.has_alleles else None,
+    }
+
+
+def branches(clade: Clade, aneuploid: set[str]) -> dict[str, Any]:
+    children = [branches(child, aneuploid) for child in clade.children]
+    return vars(clade) | {"length": drawn_length(clade, aneuploid), "children": children}
+
+
+def sisters(sample: Sample) -> dict[str, str]:
+    """The closest relative of each clone, and of the largest of an event's clones, such as `B,C`."""
+    clades = {names: names.split(",") for names in [*sample.clones, *sample.events["clones"]] if names}
+    return {
+        names: nearest_without(sample, min(clade, key=sample.clones.index), clade)
+        for names, clade in clades.items()
     }
 
 

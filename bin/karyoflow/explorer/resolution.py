@@ -8,7 +8,7 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
 
 # A count takes under a byte of the page. Many cells get more room, or their windows would span many genes.
-USUAL_ENTRIES, MAX_ENTRIES = 16_000_000, 32_000_000
+USUAL_ENTRIES, MAX_ENTRIES = 12_000_000, 32_000_000
 WANTED_WINDOWS = 4_000
 MAX_WINDOWS = 200_000  # This many hold a human genome at 20 kb.
 ALLELE_COARSENING = 12  # Few of a cell's reads cover a heterozygous site.

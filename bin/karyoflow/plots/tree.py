@@ -26,8 +26,7 @@ def draw_tree(ax: Axes, sample: Sample, rows: Rows) -> None:
     """Branches are as long as their number of events, and a diamond marks a doubling."""
     bands = {group.name: centre for group, centre in zip(rows.groups, rows.centres, strict=True)}
     branches: list[Branch] = []
-    root, clones = clone_tree(sample), sample.uns["clones"]
-    aneuploid = set(clones["clone"][~clones["is_euploid"]]) or set(sample.clones)
+    root, aneuploid = clone_tree(sample), below_trunk(sample)
 
     def place(node: Clade, x: float) -> float:
         """Lay out the branches below a node at `x`, and return its y."""
@@ -47,6 +46,12 @@ def draw_tree(ax: Axes, sample: Sample, rows: Rows) -> None:
     ax.plot(0, root_y, "o", color=INK, markerfacecolor="white", markersize=5, clip_on=False)
     ax.set_xlim(-0.02 * depth, 1.02 * depth)
     _draw_scale(ax, depth)
+
+
+def below_trunk(sample: Sample) -> set[str]:
+    """The aneuploid clones or, if there is none, all."""
+    clones = sample.uns["clones"]
+    return set(clones["clone"][~clones["is_euploid"]]) or set(sample.clones)
 
 
 def drawn_length(node: Clade, aneuploid: set[str]) -> float:

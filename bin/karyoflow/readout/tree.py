@@ -16,6 +16,13 @@ class Clade:
     def leaves(self) -> list[str]:
         return [leaf for child in self.children for leaf in child.leaves()] or [self.name]
 
+    def depths(self) -> dict[str, int]:
+        """The number of events from this node down to each leaf."""
+        below = {
+            leaf: child.events + depth for child in self.children for leaf, depth in child.depths().items()
+        }
+        return below or {self.name: 0}
+
 
 def clone_tree(sample: Sample) -> Clade:
     """The root, which is the normal genome. Among siblings, small clades and few events come first."""
@@ -31,11 +38,13 @@ def clone_tree(sample: Sample) -> Clade:
 def nearest_without(sample: Sample, clone: str, carriers: Collection[str]) -> str:
     """The closest relative of `clone` that is none of `carriers`, or an empty name.
 
-    It is in the smallest clade around `clone` that has one. Of several there, it is the largest.
+    It is in the smallest clade around `clone` that has one. Of several there, it is the fewest events away,
+    and then the largest.
     """
     clade, nearest = clone_tree(sample), ""
     while clade.children:
-        others = set(clade.leaves()) - {clone, *carriers}
-        nearest = min(others, key=sample.clones.index, default=nearest)
+        depths = clade.depths()
+        others = [other for other in sample.clones if other in depths and other not in {clone, *carriers}]
+        nearest = min(others, key=depths.__getitem__, default=nearest)
         clade = next(child for child in clade.children if clone in child.leaves())
     return nearest

@@ -2,7 +2,7 @@
 
 import { element } from "explorer/dom.js";
 
-const DISPLAY_KEYS = ["group", "colour", "order", "theme"]; // These stay when a link leads elsewhere.
+const DISPLAY_KEYS = ["group", "colour", "order", "profiles", "theme"]; // These stay when a link leads elsewhere.
 const SETTLING_MS = 200; // Browsers limit how often a page may write its address.
 
 let state = new URLSearchParams(location.hash.slice(1));

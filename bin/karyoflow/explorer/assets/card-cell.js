@@ -63,12 +63,13 @@ function withConfidence(value, column, cell) {
 /** @type {(cell: number, view: import("explorer/view.js").View) => HTMLElement} */
 export function cellCard(cell, view) {
   const reason = cells.text("qc_reason", cell);
+  const outcome = reason ? `Set aside: ${reason}` : cells.value("clone", cell) ? "Passed QC" : standing(cell);
   const own = privateEvents(cell);
   const belongsToEvent = view.event !== undefined && ownerOf(view.event) === cell;
   return card(
     `Cell ${cells.names[cell]}`,
     !belongsToEvent && closer("cell", view.span),
-    element("p", { className: reason && "warn" }, `${standing(cell)}. ${REASONS.get(reason) ?? ""}`),
+    element("p", { className: reason && "warn" }, `${outcome}. ${REASONS.get(reason) ?? ""}`),
     facts({
       Clone: withConfidence(fieldContent(cells, "clone", cell), "clone_confidence", cell),
       Ploidy: withConfidence(cells.shown("ploidy", cell), "ploidy_confidence", cell),

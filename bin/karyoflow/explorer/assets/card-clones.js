@@ -38,7 +38,7 @@ function doubts(clone) {
 /** @type {(clone: number, view: import("explorer/view.js").View) => HTMLElement} */
 export function cloneCard(clone, view) {
   const name = clones.names[clone];
-  const sister = clones.names[sisterOf([clone]) ?? -1];
+  const sister = clones.names[sisterOf(name) ?? -1];
   const carried = sharedEvents.filter((event) => carriersOf(event).includes(clone));
   const own = carried.filter((event) => events.text("branch", event) === name);
   return card(
@@ -131,9 +131,9 @@ export function differences(pair) {
     "gene",
     "band",
     "role",
-    ...pair.map((clone) => `clone_${clones.names[clone]}`),
+    ...["clone", "minor"].flatMap((figure) => pair.map((clone) => `${figure}_${clones.names[clone]}`)),
     "focal_events",
-  ];
+  ].filter((column) => genes.columns.has(column));
   return [
     ...[pair, pair.toReversed()].map(([clone, other]) =>
       excerpt(
@@ -143,6 +143,6 @@ export function differences(pair) {
         eventColumns,
       ),
     ),
-    genes.rows.length > 0 && excerpt("Genes whose copy number differs", genes, genesApart(pair), geneColumns),
+    genes.rows.length > 0 && excerpt("Genes whose copies differ", genes, genesApart(pair), geneColumns),
   ];
 }

@@ -7,7 +7,7 @@ import { eventTitle } from "explorer/events.js";
 import { fieldContent, headingOf, linkTo } from "explorer/fields.js";
 import { showing } from "explorer/genome.js";
 import { countOf } from "explorer/numbers.js";
-import { events } from "explorer/tables.js";
+import { clones, events } from "explorer/tables.js";
 
 /** @typedef {import("explorer/tables.js").Table} Table */
 
@@ -71,7 +71,7 @@ export function eventList(some, filters) {
         linkTo(events, events.names[event]),
       ),
       eventTitle(event),
-      element("span", { className: "muted" }, carriersInBrief(event)),
+      element("span", { className: "muted unbroken" }, carriersInBrief(event)),
     ]);
   const rest =
     some.length > LISTED_EVENTS &&
@@ -82,5 +82,6 @@ export function eventList(some, filters) {
 /** @param {number} event */
 function carriersInBrief(event) {
   const names = events.list("clones", event);
-  return names.length > 3 ? `${names.length}\u00a0clones` : names.join(",\u00a0");
+  if (names.length > 1 && names.length === clones.rows.length) return "all";
+  return names.length > 3 ? `${names.length} clones` : names.join(", ");
 }

@@ -3,11 +3,10 @@
 import { link } from "explorer/address.js";
 import { card, closer, eventList, everyField, facts, grid, subheading } from "explorer/card-parts.js";
 import { element, paragraph, remark } from "explorer/dom.js";
-import { carriersOf, eventTitle, ownerOf, peaks, sharedEvents, within } from "explorer/events.js";
+import { carriersOf, eventTitle, ownerOf, peaks, sharedEvents, sisterAt, within } from "explorer/events.js";
 import { fieldContent, linkTo } from "explorer/fields.js";
 import { binsIn, placeText, showing, sizeOf } from "explorer/genome.js";
 import { cellSources, cloneSources } from "explorer/layers.js";
-import { sisterOf } from "explorer/lineage.js";
 import { clones, events, genes, NO_CALLS } from "explorer/tables.js";
 import { sample } from "explorer/unpacking.js";
 
@@ -56,7 +55,7 @@ function evidence(span, view, roleOf) {
 export function eventCard(event, view) {
   const field = (/** @type {string} */ column) => fieldContent(events, column, event);
   const carriers = carriersOf(event);
-  const sister = carriers.length ? sisterOf(carriers) : undefined;
+  const sister = sisterAt(event);
   const [span, peak] = [events.spans[event], peaks[event]];
   const hasPeak = sizeOf(peak) < sizeOf(span);
   const pair = sister !== undefined && { clone: clones.names[carriers[0]], versus: clones.names[sister] };

@@ -78,5 +78,5 @@ export function cardsOf(view) {
     cell !== undefined && cellCard(cell, view),
     pair ? pairCard(pair) : clone !== undefined && cloneCard(clone, view),
   ];
-  return [...selection, !selection.some(Boolean) && sampleCard(), placeCard(view.span), help];
+  return [...selection, !selection.some(Boolean) && sampleCard(), !pair && placeCard(view.span), help];
 }

@@ -44,7 +44,7 @@ export const BLANK = fromHex("#ffffff");
 
 /** A colour for marks on the page itself, lightened if it would vanish on a dark one. @type {(hex: string, theme: typeof THEMES.light) => string} */
 export function visible(hex, theme) {
-  const lack = 0.5 - brightness(fromHex(hex));
+  const lack = 0.6 - brightness(fromHex(hex));
   return theme === THEMES.dark && lack > 0 ? toHex(blend([fromHex(hex), BLANK], lack * 1.2)) : hex;
 }
 

@@ -13,10 +13,17 @@ const STRIP_HEIGHT = 14;
 export const eventsApart = (clone, other) =>
   sharedEvents.filter((event) => carriersOf(event).includes(clone) && !carriersOf(event).includes(other));
 
-/** The genes with different copy numbers. @param {number[]} pair */
+/** The clones' events that a view lists: in a comparison, only those that set the two apart. @param {number[] | null} pair */
+export const listedEvents = (pair) =>
+  pair ? [...eventsApart(pair[0], pair[1]), ...eventsApart(pair[1], pair[0])] : sharedEvents;
+
+/** The genes with different total or minor copy numbers. @param {number[]} pair */
 export function genesApart(pair) {
-  const [one, other] = pair.map((clone) => `clone_${clones.names[clone]}`);
-  return genes.rows.filter((gene) => Math.abs(genes.number(one, gene) - genes.number(other, gene)) > 0);
+  const [one, other] = pair.map((clone) => clones.names[clone]);
+  /** @type {(figure: string, gene: number) => boolean} */
+  const differs = (figure, gene) =>
+    Math.abs(genes.number(`${figure}_${one}`, gene) - genes.number(`${figure}_${other}`, gene)) > 0;
+  return genes.rows.filter((gene) => differs("clone", gene) || differs("minor", gene));
 }
 
 /** A strip that says where the calls differ. @type {(drawing: import("explorer/drawing.js").Drawing, pair: number[]) => void} */

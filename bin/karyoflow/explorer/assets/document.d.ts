@@ -35,6 +35,7 @@ interface SampleDocument {
   };
   calls: { cells: Int32Array; clones: Int32Array } | null;
   tree: Clade | null;
+  sisters: Record<string, string>;
   alleleReads: { windows: Int32Array; cells: Uint32Array[]; clones: Uint32Array[] } | null;
 }
 
@@ -68,6 +69,8 @@ interface Group {
 interface Clade {
   name: string;
   events: number;
+  /** As it is drawn: the number of events, or less for a long trunk. */
+  length: number;
   doubled: boolean;
   children: Clade[];
 }

@@ -21,6 +21,7 @@ import { sample } from "explorer/unpacking.js";
 /** @typedef {import("explorer/rows.js").Rows} Rows */
 
 const STRIP_WIDTH = 8;
+const MIN_NAMED_ROW_HEIGHT = 11; // Rows that are enlarged so far show their cells' names, in place of the tree.
 const INK = THEMES.light.ink; // The heatmap is light in both themes.
 
 /** @type {(drawing: Drawing, view: View, rows: Rows, height: number) => {box: Box, shownCells: number}} */
@@ -63,8 +64,9 @@ export function drawHeatmap(drawing, view, rows, height) {
   }
 
   const stripsLeft = drawColours(drawing, view, box, shown) - STRIP_WIDTH - 2;
-  const namesLeft = drawGroups(drawing, rows, placed, box.y, stripsLeft);
-  if (sample.tree && !view.pair && groupsBy(setting("group")) === sample.groups) {
+  const namesCells = height / rows.count >= MIN_NAMED_ROW_HEIGHT && rows.count < rows.cells.length;
+  const namesLeft = drawGroups(drawing, rows, placed, box.y, stripsLeft, namesCells);
+  if (sample.tree && !view.pair && !namesCells && groupsBy(setting("group")) === sample.groups) {
     drawTree(drawing, sample.tree, placed, box.y, namesLeft);
   }
   drawing.y += height;
@@ -102,7 +104,7 @@ function drawColours(drawing, view, heatmap, shown) {
   if (column === null) return heatmap.x;
   const colours = new Int32Array(cells.rows.length);
   for (const group of groupsBy(column)) {
-    const colour = fromHex(visible(group.colour, drawing.theme));
+    const colour = fromHex(group.colour);
     for (const cell of group.cells) colours[cell] = colour;
   }
   const box = { ...heatmap, x: heatmap.x - STRIP_WIDTH - 4, width: STRIP_WIDTH + 2 };
@@ -118,19 +120,23 @@ function drawColours(drawing, view, heatmap, shown) {
 }
 
 /**
- * Each group's strip and name.
- * @type {(drawing: Drawing, rows: Rows, placed: import("explorer/rows.js").PlacedBand[], y: number, x: number) => number} The left edge of the clones' names.
+ * Each group's strip, and its name or its cells' names.
+ * @type {(drawing: Drawing, rows: Rows, placed: import("explorer/rows.js").PlacedBand[], y: number, x: number, namesCells: boolean) => number} The left edge of the clones' names.
  */
-function drawGroups(drawing, rows, placed, y, x) {
+function drawGroups(drawing, rows, placed, y, x, namesCells) {
   let cloneNameWidth = 0;
-  for (const { band, top, bottom } of placed) {
+  for (const { band, cells: members, top, bottom } of placed) {
     const height = bottom - top;
     if (!height) continue;
     const name = fitted(band.name, x - 8);
-    const width = textWidth(name) + 8;
+    const width = namesCells ? 0 : textWidth(name) + 8;
     if (clones.rowByName.has(band.name)) cloneNameWidth = Math.max(cloneNameWidth, width);
     drawing.rect({ x, y: y + top, width: STRIP_WIDTH, height }, visible(band.colour, drawing.theme));
-    if (height >= 9) drawing.text(name, x - 4, y + top + height / 2, "end");
+    const labels = namesCells ? members.map((cell) => fitted(cells.names[cell], x - 8)) : [name];
+    const line = height / labels.length;
+    for (const [place, label] of line >= 9 ? labels.entries() : []) {
+      drawing.text(label, x - 4, y + top + (place + 0.5) * line, "end");
+    }
     const isAlone = placed.length === 1;
     drawing.zone({ x: x - width, y: y + top, width: width + STRIP_WIDTH, height }, () => ({
       lines: [

@@ -1,7 +1,7 @@
 // The keys to the colours, and the notes that say how to read the figure.
 
 import { setting } from "explorer/address.js";
-import { BLANK, toHex, visible } from "explorer/colours.js";
+import { BLANK, toHex } from "explorer/colours.js";
 import { MIN_EVENT_WIDTH } from "explorer/columns.js";
 import { fitted, textWidth } from "explorer/drawing.js";
 import { binSize, binsIn, sizeOf } from "explorer/genome.js";
@@ -42,10 +42,7 @@ export function drawLegend(drawing, view) {
   }
   const column = colouring(setting("colour"));
   if (column === null) return;
-  const groups = groupsBy(column).map(({ name, colour }) => ({
-    name,
-    colour: visible(colour, drawing.theme),
-  }));
+  const groups = groupsBy(column);
   const rest =
     groups.length > MAX_KEYS ? [{ name: `and ${groups.length - MAX_KEYS} more`, colour: "none" }] : [];
   drawKey(drawing, column, [...groups.slice(0, MAX_KEYS), ...rest]);

@@ -1,18 +1,17 @@
 // A clone or a cell along the genome: its evidence as dots, under its calls as a line.
 
-import { afresh } from "explorer/address.js";
+import { afresh, setting } from "explorer/address.js";
 import { cloneColour, visible } from "explorer/colours.js";
 import { columnsOver, paintRow, widened } from "explorer/columns.js";
 import { drawBorders } from "explorer/draw-axis.js";
 import { drawMark } from "explorer/draw-features.js";
 import { describePlace } from "explorer/draw-heatmap.js";
-import { fitted } from "explorer/drawing.js";
-import { carriersOf, privateEvents, sharedEvents } from "explorer/events.js";
-import { binsIn, masks, overlap, showing } from "explorer/genome.js";
+import { fitted, Lanes, textWidth } from "explorer/drawing.js";
+import { carriersOf, privateEvents, sharedEvents, sisterAt } from "explorer/events.js";
+import { masks, overlap, showing } from "explorer/genome.js";
 import { cellSources, cloneSources, layers } from "explorer/layers.js";
-import { sisterOf } from "explorer/lineage.js";
 import { countOf } from "explorer/numbers.js";
-import { callOutline, copyScale, countDots, FRACTION_SCALE, fractionDots } from "explorer/profile-marks.js";
+import { callSteps, copyScale, countDots, FRACTION_SCALE, fractionDots } from "explorer/profile-marks.js";
 import { cells, clones, standing } from "explorer/tables.js";
 
 /** @typedef {import("explorer/drawing.js").Drawing} Drawing */
@@ -27,17 +26,23 @@ import { cells, clones, standing } from "explorer/tables.js";
  * @property {Changes} click
  */
 
-const GAP = 12;
+const GAP = 14;
 const STRIP_HEIGHT = 6;
 const MANY = 8; // With more profiles, each is lower.
+
+/** The clones whose profiles are drawn. The first two are a selection's own and its sister. @param {View} view */
+export function profiled({ profiles }) {
+  const choice = setting("profiles");
+  return choice === "none" ? [] : choice === "two" ? profiles.slice(0, 2) : profiles;
+}
 
 /** @type {(drawing: Drawing, view: View) => Profile[]} */
 function profilesOf(drawing, view) {
   const { span, cell } = view;
   const columns = widened(columnsOver(span, drawing.plotWidth), span, sharedEvents, 1);
   const carriers = view.event === undefined ? [] : carriersOf(view.event);
-  const sister = carriers.length ? sisterOf(carriers) : undefined;
-  const ofClones = view.profiles.map((row) => {
+  const sister = view.event === undefined ? undefined : sisterAt(view.event);
+  const ofClones = profiled(view).map((row) => {
     const name = clones.names[row];
     const role = carriers.includes(row) ? "has the event" : row === sister ? "sister clone" : "";
     const labels = [`Clone ${name}`, countOf(clones.number("cells", row), "cell"), role];
@@ -63,10 +68,8 @@ function profilesOf(drawing, view) {
 export function drawProfiles(drawing, view) {
   const profiles = profilesOf(drawing, view);
   const dots = profiles.map(view.layer.isAllelic ? fractionDots : countDots);
-  const calls = profiles.flatMap(
-    ({ sources, row }) => sources.copies?.distinct(row, binsIn(view.span)) ?? [],
-  );
-  const scale = view.layer.isAllelic ? FRACTION_SCALE : copyScale(calls, dots);
+  const steps = profiles.map((profile) => callSteps(profile, view.layer.isAllelic));
+  const scale = view.layer.isAllelic ? FRACTION_SCALE : copyScale(steps, dots);
   const height = profiles.length > MANY ? 62 : profiles.length > 2 ? 78 : 110;
   const wideMasks = masks.filter((mask) => overlap(mask, view.span) && drawing.box(mask, 0, 0).width >= 2);
 
@@ -85,9 +88,7 @@ export function drawProfiles(drawing, view) {
     drawGrid(drawing, box, scale.ticks, yOf);
     drawMark(drawing, view, box, drawing.theme.muted);
     drawDots(drawing, dots[place], yOf, visible(profile.colour, drawing.theme));
-    drawing.path(callOutline(profile, view.layer.isAllelic, box.x, yOf), drawing.theme.ink, {
-      "stroke-width": 1.4,
-    });
+    drawCalls(drawing, steps[place], box, yOf, scale.top);
     drawLabels(drawing, profile, box);
     drawing.zone(box, (x) => {
       const column = Math.floor(x - box.x);
@@ -125,18 +126,36 @@ function drawGrid(drawing, box, ticks, yOf) {
  * @type {(drawing: Drawing, dots: import("explorer/profile-marks.js").Dot[], yOf: (value: number) => number, colour: string) => void}
  */
 function drawDots(drawing, dots, yOf, colour) {
-  const size = dots.length > drawing.plotWidth / 3 ? 2 : 3.5;
+  const size = dots.length > drawing.plotWidth / 3 ? 2.5 : 4;
   const strokes = dots.map(({ span, value, isCoarse }) => {
     const { x, width } = drawing.box(span, 0, 0);
     const length = isCoarse ? Math.max(Math.round(width - size - 1), 0) : 0;
     return `M${Math.round((x + (width - length) / 2) * 10) / 10} ${Math.round(yOf(value) * 10) / 10}h${length}`;
   });
-  const cap = size > 2 ? "round" : "square";
+  const cap = size > 3 ? "round" : "square";
   drawing.path(strokes.join(""), colour, {
     "stroke-width": size,
     "stroke-linecap": cap,
-    "stroke-opacity": 0.7,
+    "stroke-opacity": 0.8,
   });
+}
+
+/**
+ * A call above the scale lies on its upper edge, under its number.
+ * @type {(drawing: Drawing, steps: import("explorer/profile-marks.js").Step[], box: Box, yOf: (value: number) => number, top: number) => void}
+ */
+function drawCalls(drawing, steps, box, yOf, top) {
+  const lines = steps.map(
+    ({ call, left, right }) => `M${box.x + left} ${yOf(call).toFixed(1)}H${box.x + right}`,
+  );
+  drawing.path(lines.join(""), drawing.theme.ink, { "stroke-width": 1 });
+  const lanes = new Lanes(1);
+  const beyond = steps.filter(({ call }) => call > top).sort((one, other) => other.call - one.call);
+  for (const { call, left, right } of beyond) {
+    const [middle, half] = [box.x + (left + right) / 2, textWidth(`${call}`) / 2];
+    if (lanes.claim(middle - half, middle + half) < 0) continue;
+    drawing.text(`${call}`, middle, box.y - 7, "middle", { "font-size": 9 });
+  }
 }
 
 /** @type {(drawing: Drawing, profile: Profile, box: Box) => void} */

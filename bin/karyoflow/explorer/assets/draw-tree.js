@@ -1,4 +1,4 @@
-// The clone tree, beside the bands of the heatmap. A branch is as long as it has events.
+// The clone tree, beside the bands of the heatmap. A branch is as long as it has events, unless it is marked //.
 
 import { afresh } from "explorer/address.js";
 import { copyColour, toHex } from "explorer/colours.js";
@@ -8,7 +8,7 @@ const MARGIN = 6;
 const MIN_LABELLED_LENGTH = 14;
 
 /** @type {(clade: Clade) => number} */
-const depthOf = (clade) => clade.events + Math.max(0, ...clade.children.map(depthOf));
+const depthOf = (clade) => clade.length + Math.max(0, ...clade.children.map(depthOf));
 
 /**
  * @param {import("explorer/drawing.js").Drawing} drawing
@@ -24,7 +24,7 @@ export function drawTree(drawing, root, placed, y, right) {
 
   /** Draws a clade from its parent's place. @type {(clade: Clade, left: number) => number | undefined} Its height, if it is in view. */
   function draw(clade, left) {
-    const x = left + clade.events * scale;
+    const x = left + clade.length * scale;
     const ends = clade.children.map((child) => draw(child, x)).filter((end) => end !== undefined);
     const middle = ends.length ? (ends[0] + ends[ends.length - 1]) / 2 : middles.get(clade.name);
     if (middle === undefined) return undefined;
@@ -37,11 +37,19 @@ export function drawTree(drawing, root, placed, y, right) {
   /** @type {(clade: Clade, left: number, x: number, middle: number) => void} */
   function drawBranch(clade, left, x, middle) {
     drawing.path(`M${left} ${middle}H${x}`, ink);
-    if (x - left >= MIN_LABELLED_LENGTH) {
-      drawing.text(`${clade.events}`, (left + x) / 2, middle - (clade.doubled ? 10 : 7), "middle", {
-        fill: muted,
-        "font-size": 9,
-      });
+    const isShortened = clade.length < clade.events;
+    if (isShortened) drawing.path(`M${left + 2} ${middle + 4}l2 -8m3 0l-2 8`, ink);
+    if (isShortened || x - left >= MIN_LABELLED_LENGTH) {
+      drawing.text(
+        `${clade.events}`,
+        (left + x) / 2,
+        middle - (clade.doubled || isShortened ? 10 : 7),
+        "middle",
+        {
+          fill: muted,
+          "font-size": 9,
+        },
+      );
     }
     if (clade.doubled)
       drawing.path(`M${(left + x) / 2} ${middle - 4}l4 4l-4 4l-4 -4z`, paper, { fill: toHex(copyColour(5)) });

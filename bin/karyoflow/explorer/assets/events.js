@@ -1,7 +1,10 @@
 // Who carries an event, and which events matter most.
 
 import { overlap, sizeOf } from "explorer/genome.js";
+import { sisterOf } from "explorer/lineage.js";
 import { cells, clones, events } from "explorer/tables.js";
+
+const MAX_NAMED_DRIVERS = 3; // A deletion of 9p21.3 takes CDKN2A, CDKN2B and MTAP.
 
 /** The kinds that a word asks for. An amplification is a gain, and a deletion is a loss. */
 const WIDER_KINDS = new Map([
@@ -14,7 +17,7 @@ export const peaks = events.spansOf("peak_start", "peak_end");
 /** A loss that leaves one haplotype is LOH too. @type {(event: number, kind: string) => boolean} */
 export function isOfKind(event, kind) {
   const own = events.text("kind", event);
-  if (kind === "loh" && own === "loss") return events.value("minor_copy_number", event) === 0;
+  if (kind === "loh") return events.value("loh", event) === true;
   return (WIDER_KINDS.get(kind) ?? [kind]).includes(own);
 }
 
@@ -27,13 +30,16 @@ export function carriersOf(event) {
   return clones.rows.filter((clone) => names.includes(clones.names[clone]));
 }
 
+/** The closest relative that lacks an event, if there is one. @param {number} event */
+export const sisterAt = (event) => sisterOf(events.text("clones", event));
+
 /** @param {number} event */
 export const isDrastic = (event) => isOfKind(event, "amplification") || isOfKind(event, "deletion");
 
 /** Such as `E3 8q24.21 amplification (MYC)`, without the drivers if they are many. @param {number} event */
 export function eventTitle(event) {
   const drivers = events.list("drivers", event);
-  const named = drivers.length > 0 && drivers.length <= 2 ? ` (${drivers.join(", ")})` : "";
+  const named = drivers.length > 0 && drivers.length <= MAX_NAMED_DRIVERS ? ` (${drivers.join(", ")})` : "";
   return events.text("name", event) + named;
 }
 

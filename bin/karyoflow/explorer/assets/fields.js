@@ -53,7 +53,6 @@ export function tableField(table, column, row) {
   const value = table.value(column, row);
   if (typeof value === "string" && value.length > 30) field.title = table.shown(column, row);
   if (table === genes && column.startsWith("clone_") && typeof value === "number") {
-    field.className = "copies";
     Object.assign(field.style, { background: toHex(copyColour(value)), color: inkOn(copyColour(value)) });
   }
   return field;

@@ -1,13 +1,13 @@
 // The genome view's figure, for the screen or for a file.
 
-import { drawDifference, eventsApart } from "explorer/comparison.js";
+import { drawDifference, listedEvents } from "explorer/comparison.js";
 import { drawAxis, drawBands } from "explorer/draw-axis.js";
 import { drawEvents, drawGenes } from "explorer/draw-features.js";
 import { drawHeatmap } from "explorer/draw-heatmap.js";
 import { caveats, drawLegend, drawNote, profileNotes } from "explorer/draw-legend.js";
-import { drawProfiles } from "explorer/draw-profiles.js";
+import { drawProfiles, profiled } from "explorer/draw-profiles.js";
 import { Drawing, fitted } from "explorer/drawing.js";
-import { eventTitle, sharedEvents } from "explorer/events.js";
+import { eventTitle } from "explorer/events.js";
 import { placeText, sizeOf, wholeGenome } from "explorer/genome.js";
 import { clamp } from "explorer/numbers.js";
 import { Rows } from "explorer/rows.js";
@@ -28,7 +28,7 @@ import { sample } from "explorer/unpacking.js";
 const HEATMAP_SHARE = 0.38; // This leaves room for two profiles beneath it.
 const MIN_HEATMAP_HEIGHT = 200;
 const MAX_HEATMAP_HEIGHT = 640;
-const HEIGHT_PER_GROUP = 13;
+const HEIGHT_PER_GROUP = 20;
 
 /** @param {View} view @param {Medium} medium */
 export function drawFigure(view, { width, height, theme, density, isTitled }) {
@@ -44,11 +44,7 @@ export function drawFigure(view, { width, height, theme, density, isTitled }) {
   drawAxis(drawing);
   drawBands(drawing);
   drawGenes(drawing, view);
-  drawEvents(
-    drawing,
-    view,
-    pair ? [...eventsApart(pair[0], pair[1]), ...eventsApart(pair[1], pair[0])] : sharedEvents,
-  );
+  drawEvents(drawing, view, listedEvents(pair));
 
   const rows = new Rows(view);
   const share = pair ? HEATMAP_SHARE / 2 : sample.calls ? HEATMAP_SHARE : 1.3 * HEATMAP_SHARE;
@@ -63,7 +59,7 @@ export function drawFigure(view, { width, height, theme, density, isTitled }) {
   drawNote(drawing, caveats(drawing, view, rows, heatmap.shownCells));
 
   if (pair) drawDifference(drawing, pair);
-  if (view.profiles.length || view.cell !== undefined) {
+  if (profiled(view).length || view.cell !== undefined) {
     drawProfiles(drawing, view);
     drawing.y += 4;
     drawAxis(drawing);

@@ -76,7 +76,7 @@ const ALL_LAYERS = {
     },
   },
   fractions: {
-    title: "Share of haplotype A",
+    title: "Share of A",
     isAllelic: true,
     source: (sources) => sources.fractions,
     colour: fractionColour,

@@ -18,24 +18,13 @@ const paths = new Map(
 export const clonesInTreeOrder = [...paths.keys()];
 
 /** The branches that lead to a clone and not to another. @type {(clone: number, other: number) => Clade[]} */
-export const branchesApart = (clone, other) =>
+const branchesApart = (clone, other) =>
   (paths.get(clone) ?? []).filter((node) => !paths.get(other)?.includes(node));
 
-/**
- * The closest relative of a clone or a clade: of the clones that split from it last, the fewest events away.
- * @param {number[]} clade
- * @returns {number | undefined} Undefined if there is no other clone.
- */
-export function sisterOf(clade) {
-  const relatives = clones.rows
-    .filter((clone) => !clade.includes(clone))
-    .map((clone) => ({
-      clone,
-      splits: branchesApart(clade[0], clone).length,
-      events: branchesApart(clone, clade[0]).reduce((sum, node) => sum + node.events, 0),
-    }));
-  return relatives.sort((one, other) => one.splits - other.splits || one.events - other.events)[0]?.clone;
-}
+const sisters = new Map(Object.entries(sample.sisters));
+
+/** The row of the closest relative of a clone, or of an event's clones such as `B,C`. @param {string} clade */
+export const sisterOf = (clade) => clones.rowByName.get(sisters.get(clade) ?? "");
 
 /** @type {(clone: number, other: number) => boolean} */
 export const doubledApart = (clone, other) => branchesApart(clone, other).some((node) => node.doubled);

@@ -47,8 +47,7 @@ function whyEmpty(table) {
 
 /** @param {Table} table */
 function columnsOf(table) {
-  const all = [...table.columns.keys()];
-  const names = [...new Set([all[0], ...LEADING_COLUMNS[table.noun], ...all])];
+  const names = [...new Set([table.nameColumn, ...LEADING_COLUMNS[table.noun], ...table.columns.keys()])];
   return names.flatMap((name) => table.columns.get(name) ?? []);
 }
 

@@ -33,7 +33,7 @@ const updateToolbar = buildToolbar(() => figure);
 function showTabs(current, clone = 0) {
   /** @type {Record<string, Changes>} */
   const targets = { genome: {} };
-  const sister = sisterOf([clone]);
+  const sister = sisterOf(clones.names[clone]);
   if (sister !== undefined) targets.compare = { clone: clones.names[clone], versus: clones.names[sister] };
   for (const table of tables.keys()) targets[table] = { table };
   const tabs = Object.entries(targets).map(([name, target]) =>

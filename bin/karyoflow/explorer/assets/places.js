@@ -7,7 +7,8 @@ const POSITION = String.raw`(\d+(?:,\d{3})*(?:\.\d+)?) ?([kmg]?)(?:bp?)?`;
 const BAND = String.raw`[pq](?:\d+(?:\.\d+)?)?`;
 const FORMS = {
   range: new RegExp(String.raw`^(\S+?)(?: ?: ?| )${POSITION}(?:(?: ?- ?| |\.\.)${POSITION})?$`, "i"),
-  fields: /^(\S+?),(\d+)(),(\d+)()$/, // The empty groups stand for the units of a range.
+  // The empty groups stand for the units of a range. `3,000,001` is a number, and no place on chromosome 3.
+  fields: /^(?!\d{1,3}(?:,\d{3})+$)([^\s,:]+),(\d+)(),(\d+)()$/,
   acrossContigs: /^(.+):([\d,]+)-(.+):([\d,]+)$/,
   bands: new RegExp(String.raw`^(\w+?)(${BAND})(?:-\1?(${BAND}))?$`, "i"),
 };
@@ -36,6 +37,14 @@ export function parsePlace(given) {
   const contig = findContig(text);
   if (contig) return { from: contig.from, to: contig.to };
   return parseBands(text) ?? parseAcrossContigs(text) ?? parseRange(text);
+}
+
+/** The place in a whole line of one of the output tables. @type {(line: string) => ReturnType<typeof parsePlace>} */
+export function placeInLine(line) {
+  const fields = line.trim().split(/\s/.test(line.trim()) ? /\s+/ : ",");
+  const places = fields.map((_, first) => fields.slice(first, first + 3).join(" "));
+  const spans = places.filter((place) => /^\S+ \d+ \d+$/.test(place)).map(parseRange);
+  return fields.length > 3 ? (spans.find((span) => span !== null) ?? null) : null;
 }
 
 /** @param {string} text */

@@ -5,12 +5,14 @@ import { indices } from "explorer/numbers.js";
 
 /** @typedef {import("explorer/draw-profiles.js").Profile} Profile */
 /** @typedef {{span: Span, value: number, isCoarse: boolean}} Dot */
-/** @typedef {{ticks: number[], height: (value: number) => number}} Scale Heights run from 0 to 1. */
+/** @typedef {{call: number, left: number, right: number}} Step One call, over some columns. */
+/** @typedef {{top: number, ticks: number[], height: (value: number) => number}} Scale Heights run from 0 to 1. */
 
 export const READS_PER_DOT = 20; // The share of fewer reads says little.
 const MIN_TOP = 4;
 const MAX_LINEAR_TOP = 10; // On a higher linear scale, one copy could not be told from two.
-const SHOWN_SHARE = 0.99; // The highest of the dots may lie on the upper edge.
+const SHOWN_SHARE = 0.99; // The highest of the dots and calls may lie on the upper edge.
+const HEADROOM = 1.15; // This leaves room for the dots above the highest call.
 
 /** Each distinct range of bins that a source has for a profile's columns. @type {(source: Source, profile: Profile) => {bins: BinRange, isCoarse: boolean}[]} */
 function storedRanges(source, { row, columns: { first, stop } }) {
@@ -63,44 +65,44 @@ export function fractionDots(profile) {
   return dots;
 }
 
-/**
- * The calls as the outline of an SVG path: copy number, or the share of it that is haplotype A.
- * @type {(profile: Profile, isAllelic: boolean, left: number, yOf: (value: number) => number) => string}
- */
-export function callOutline(
-  { sources: { copies, haplotypeA }, row, columns: { first, stop } },
-  isAllelic,
-  left,
-  yOf,
-) {
-  if (!copies) return "";
-  let outline = "";
-  let [call, since] = [Number.NaN, 0];
+/** Copy number, or the share of it that is haplotype A. @type {(profile: Profile, isAllelic: boolean) => Step[]} */
+export function callSteps({ sources: { copies, haplotypeA }, row, columns: { first, stop } }, isAllelic) {
+  /** @type {Step[]} */
+  const steps = [];
+  if (!copies) return steps;
+  let [call, left] = [Number.NaN, 0];
   for (let column = 0; column <= first.length; column++) {
     let next = first[column] < stop[column] ? copies.value(row, first[column], stop[column]) : Number.NaN;
     if (isAllelic && haplotypeA) next = haplotypeA.value(row, first[column], stop[column]) / next;
     if (next === call) continue;
-    if (Number.isFinite(call)) outline += `M${left + since} ${yOf(call).toFixed(1)}H${left + column}`;
-    [call, since] = [next, column];
+    if (Number.isFinite(call)) steps.push({ call, left, right: column });
+    [call, left] = [next, column];
   }
-  return outline;
+  return steps;
 }
 
 /** @type {Scale} */
-export const FRACTION_SCALE = { ticks: [0, 0.5, 1], height: (share) => share };
+export const FRACTION_SCALE = { top: 1, ticks: [0, 0.5, 1], height: (share) => share };
 
-/** Linear or, under a high amplification, logarithmic. @type {(calls: number[], dots: Dot[][]) => Scale} */
-export function copyScale(calls, dots) {
-  const highs = dots.map(
-    (some) =>
-      new Float32Array(some.map(({ value }) => value)).sort()[Math.floor(some.length * SHOWN_SHARE)] ?? 0,
-  );
-  const top = Math.ceil(Math.max(MIN_TOP, 1.1 * Math.max(...calls) + 0.5, ...highs));
+/** The value under which nearly all lie. @param {number[]} values */
+const nearlyHighest = (values) =>
+  Float32Array.from(values).sort()[Math.floor(values.length * SHOWN_SHARE)] ?? 0;
+
+/**
+ * Linear or, under a high amplification, logarithmic. An amplicon that is a speck in the view does not flatten the rest.
+ * @type {(steps: Step[][], dots: Dot[][]) => Scale}
+ */
+export function copyScale(steps, dots) {
+  const calls = steps.map((some) => some.flatMap(({ call, left, right }) => Array(right - left).fill(call)));
+  const counts = dots.map((some) => some.map(({ value }) => value));
+  const highestCall = Math.max(...calls.map(nearlyHighest));
+  const top = Math.ceil(Math.max(MIN_TOP, HEADROOM * highestCall, ...counts.map(nearlyHighest)));
   if (top <= MAX_LINEAR_TOP) {
-    return { ticks: indices(top + 1), height: (copies) => Math.min(copies / top, 1) };
+    return { top, ticks: indices(top + 1), height: (copies) => Math.min(copies / top, 1) };
   }
   const doublings = indices(Math.floor(Math.log2(top))).map((power) => 2 ** (power + 1));
   return {
+    top,
     ticks: [0, ...doublings],
     height: (copies) => Math.min(Math.log1p(copies / 2) / Math.log1p(top / 2), 1),
   };

@@ -9,7 +9,7 @@ import { sample } from "explorer/unpacking.js";
 /** @typedef {Group & {first: number}} Band A group in order, with the row at which it starts. */
 /** @typedef {{band: Band, cells: number[], top: number, bottom: number}} PlacedBand The part of one that is in view. */
 
-const MIN_BAND_HEIGHT = 14; // A band as high as a line of text is seen and can be named.
+const MIN_BAND_HEIGHT = 11; // A band as high as a line of text is seen and can be named.
 const MIN_ROWS = 3;
 
 const similarity = new Int32Array(sample.order.length);

@@ -3,8 +3,8 @@
 import { eventTitle } from "explorer/events.js";
 import { placeText, showing } from "explorer/genome.js";
 import { countOf } from "explorer/numbers.js";
-import { parsePlace } from "explorer/places.js";
-import { queryTest, splitKinds, wordsOf } from "explorer/query.js";
+import { parsePlace, placeInLine } from "explorer/places.js";
+import { cloneNamed, queryTest, splitKinds, wordsOf } from "explorer/query.js";
 import { cells, clones, events, genes, standing } from "explorer/tables.js";
 
 /** @typedef {{label: string, detail: string, target: Changes}} Suggestion */
@@ -43,7 +43,7 @@ function exact(text) {
 /** @param {string} text @returns {Suggestion[]} */
 function pair(text) {
   const words = wordsOf(text).filter((word) => !["clone", "clones", "and", "vs", "versus"].includes(word));
-  const [clone, versus] = words.map((word) => clones.names[clones.find(word) ?? -1]);
+  const [clone, versus] = words.map(cloneNamed);
   if (words.length !== 2 || !clone || !versus) return [];
   return [{ label: `${clone} against ${versus}`, detail: "compare two clones", target: { clone, versus } }];
 }
@@ -73,7 +73,7 @@ function listings(text) {
 /** The best first. @param {string} text @returns {Suggestion[] | string} Or else why there is none. */
 export function suggest(text) {
   const { kinds, rest } = splitKinds(text);
-  const place = parsePlace(rest);
+  const place = parsePlace(rest) ?? placeInLine(text);
   const isPlace = place !== null && typeof place !== "string";
   const places = isPlace ? [{ label: placeText(place), detail: "place", target: showing(place) }] : [];
   const rows = listings(text);

@@ -8,12 +8,13 @@ import { sample } from "explorer/unpacking.js";
 export class Table {
   /**
    * @param {"cell" | "clone" | "event" | "gene"} noun What a row is, and its key in the address.
-   * @param {Column[]} columns The first one names the rows.
+   * @param {Column[]} columns
    */
   constructor(noun, columns) {
     this.noun = noun;
     this.columns = new Map(columns.map((column) => [column.name, column]));
-    this.names = columns[0]?.values.map(String) ?? [];
+    this.nameColumn = noun === "cell" ? "cell_id" : noun;
+    this.names = this.columns.get(this.nameColumn)?.values.map(String) ?? [];
     this.rows = indices(this.names.length);
     this.rowByName = new Map(this.rows.toReversed().map((row) => [this.names[row], row]));
     this.spans = noun === "event" || noun === "gene" ? this.spansOf("start", "end") : [];
@@ -67,6 +68,7 @@ export class Table {
     if (typeof value !== "number")
       return this.holdsLists(column) ? this.list(column, row).join(", ") : (value ?? "");
     if (column === "minor_copy_number" && value < 0) return "";
+    if (column.endsWith("confidence")) return value.toFixed(2);
     if (column === "size" || column.endsWith("_bp")) return lengthText(value);
     return (column === "change" && value > 0 ? "+" : "") + numberText(value);
   }

@@ -32,8 +32,11 @@ export function buildToolbar(drawn) {
     group: menu(byClone, (group) => go({ group, rows: null })),
     colour: menu([[NO_COLUMN, "nothing"], ...columns], (colour) => go({ colour })),
     order: menu([["", "similarity"], ...columns], (order) => go({ order })),
+    profiles: menu(Object.entries({ "": "all", two: "first two", none: "none" }), (profiles) =>
+      go({ profiles }),
+    ),
   };
-  menus.show.style.maxWidth = "none";
+  menus.show.style.maxWidth = "150px";
   const pair = element("fieldset", {}, labelled("Clone", menus.clone), labelled("against", menus.versus));
   const grouping = labelled("Group by", menus.group);
 
@@ -43,6 +46,7 @@ export function buildToolbar(drawn) {
     grouping,
     labelled("Colour by", menus.colour),
     labelled("Order by", menus.order),
+    clones.rows.length > 0 && labelled("Profiles", menus.profiles),
     element(
       "fieldset",
       {},
@@ -57,8 +61,9 @@ export function buildToolbar(drawn) {
     element(
       "fieldset",
       { className: "last" },
-      button("Save SVG", () => saveSvg(drawn().view)),
-      button("Save PNG", () => savePng(drawn().view)),
+      element("span", { className: "muted" }, "Save"),
+      button("SVG", () => saveSvg(drawn().view), "Save SVG"),
+      button("PNG", () => savePng(drawn().view), "Save PNG"),
     ),
   ]);
 
@@ -68,7 +73,7 @@ export function buildToolbar(drawn) {
     if (view.pair) [menus.clone.value, menus.versus.value] = view.pair.map((clone) => clones.names[clone]);
     menus.show.value = view.show;
     menus.colour.value = colouring(setting("colour")) ?? NO_COLUMN;
-    for (const key of /** @type {const} */ (["group", "order"])) {
+    for (const key of /** @type {const} */ (["group", "order", "profiles"])) {
       menus[key].value = setting(key) ?? "";
       if (menus[key].selectedIndex < 0) menus[key].value = "";
     }

@@ -1,7 +1,7 @@
 // What the address asks the genome view to show.
 
 import { setting } from "explorer/address.js";
-import { carriersOf, ownerOf } from "explorer/events.js";
+import { carriersOf, ownerOf, sisterAt } from "explorer/events.js";
 import { binSize, contigAt, overlap, sizeOf, viewable, wholeGenome } from "explorer/genome.js";
 import { layers } from "explorer/layers.js";
 import { clonesInTreeOrder, sisterOf } from "explorer/lineage.js";
@@ -75,10 +75,7 @@ function surroundings(span) {
  */
 function profileOrder(event, cell, clone) {
   const clade = event !== undefined ? carriersOf(event) : clone !== undefined ? [clone] : [];
-  const leading = [
-    cell === undefined ? undefined : cloneOf(cell),
-    clade[0],
-    clade.length ? sisterOf(clade) : undefined,
-  ];
+  const sister = event !== undefined ? sisterAt(event) : sisterOf(clones.names[clone ?? -1]);
+  const leading = [cell === undefined ? undefined : cloneOf(cell), clade[0], sister];
   return [...new Set([...leading.filter((row) => row !== undefined), ...clade, ...clonesInTreeOrder])];
 }
