@@ -1,6 +1,6 @@
-"""Time counting against samtools and featureCounts, as whole processes with equal threads.
+"""Time counting against samtools, featureCounts and bcftools, as whole processes with equal threads.
 
-    python benchmarks/counting.py FOLDER [cells] [single] [barcoded] [small] [unmarked]
+    python benchmarks/counting.py FOLDER [cells] [single] [barcoded] [small] [unmarked] [alleles]
 
 The inputs are made in FOLDER on first use, about 8 GB for each case. Per-cell files are
 copies of a few distinct ones. Files are read once before they are timed, so none waits for the disk.
@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from synthetic_reads import CHROMOSOMES, concatenate, write_bam
+from synthetic_reads import CHROMOSOMES, concatenate, write_bam, write_vcf
 
 BIN_SIZE = 20_000
 DISTINCT_FILES = 2
@@ -54,13 +54,16 @@ class Bench:
                 (time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024)
             )
         wall, cpu, peak = min(runs)
-        print(f"  {label:32}{wall:7.1f} s{cpu:7.1f} CPU s{peak:7} MB", flush=True)
+        print(f"  {label:36}{wall:7.1f} s{cpu:7.1f} CPU s{peak:7} MB", flush=True)
         return wall
 
-    def karyoflow(self, source: Path, until: str, files: list[Path]) -> float:
+    def karyoflow(self, source: Path, until: str, files: list[Path], snps: Path | None = None) -> float:
         command = [sys.executable, "-m", "karyoflow", "run", "--input", source, "--outdir", self.out]
         options = ["--gc", self.gc, "--until", until, "--threads", self.threads]
-        return self.time(f"{source.name} --until {until}", [*command, *options], files)
+        options += ["--snps", snps] if snps else []
+        return self.time(
+            f"{source.name} --until {until}{' --snps' * bool(snps)}", [*command, *options], files
+        )
 
     def cell_files(self, name: str, n_cells: int, **kind: bool) -> list[Path]:
         files = [self.folder / name / f"cell{number}.bam" for number in range(n_cells)]
@@ -99,12 +102,16 @@ class Bench:
         """100 per-cell files of single reads."""
         self.cells(paired=False)
 
-    def barcoded(self) -> None:
-        """One file of 1,000 cells and a million empty barcodes."""
+    def barcoded_file(self) -> Path:
         path = self.folder / "barcoded.bam"
         if not path.with_suffix(".bam.bai").exists():
             write_bam(path, self.n_records, seed=0, cells=1000, empty=10**6)
             subprocess.run(["samtools", "index", path], check=True)
+        return path
+
+    def barcoded(self) -> None:
+        """One file of 1,000 cells and a million empty barcodes."""
+        path = self.barcoded_file()
         command = ["samtools", "view", "-c", *RULE, "-@", self.threads if self.threads > 1 else 0, path]
         samtools = self.time("samtools view -c", command, [path])
         counting = self.karyoflow(path, "count", [path])
@@ -120,16 +127,51 @@ class Bench:
         )
         print(f"  2,000 files / one file {many / one:.2f}")
 
+    def unmarked_file(self) -> Path:
+        return self.joined("unmarked", self.cell_files("unmarked_parts", 20, marked=False))
+
     def unmarked(self) -> None:
         """One unsorted file that marks no duplicates: the most that counting has to remember."""
-        whole = self.joined("unmarked", self.cell_files("unmarked_parts", 20, marked=False))
+        whole = self.unmarked_file()
         self.karyoflow(whole.parent, "count", [whole])
+
+    def alleles(self) -> None:
+        """The per-cell, barcoded and unmarked files with 2 million SNPs, and without."""
+        vcf, cells, barcoded = (
+            self.folder / "snps.vcf.gz",
+            self.cell_files("cells", 100),
+            self.barcoded_file(),
+        )
+        if not vcf.exists():
+            write_vcf(vcf.with_suffix(""))
+        unmarked = self.unmarked_file()
+        seconds = {}
+        for source, files in (
+            (cells[0].parent, cells),
+            (barcoded, [barcoded]),
+            (unmarked.parent, [unmarked]),
+        ):
+            without, seconds[source] = (self.karyoflow(source, "count", files, snps) for snps in (None, vcf))
+            print(f"  with SNPs / without {seconds[source] / without:.2f}")
+        print(f"  count / bcftools {seconds[cells[0].parent] / self.pileup(cells, vcf):.2f}")
+
+    def pileup(self, files: list[Path], vcf: Path) -> float:
+        """bcftools at its fastest: a share of the files on each thread, with no genome, BAQ or indels."""
+        listing = self.folder / "files.txt"
+        listing.write_text("\0".join(map(str, files)))
+        command = ["xargs", "-0", "-a", listing, "-n", -(-len(files) // self.threads), "-P", self.threads]
+        command += ["bcftools", "mpileup", "--no-reference", "-B", "-I", "-q", 20, "-Q", 20, "--ignore-RG"]
+        return self.time(
+            "bcftools mpileup", [*command, "-a", "AD", "-T", vcf, "-Ou", "-o", os.devnull], files
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("cases", nargs="*", default=["cells", "single", "barcoded", "small", "unmarked"])
+    parser.add_argument(
+        "cases", nargs="*", default=["cells", "single", "barcoded", "small", "unmarked", "alleles"]
+    )
     parser.add_argument("--records", type=int, default=10**8)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=1, help="0 only makes the inputs")

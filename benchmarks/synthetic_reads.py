@@ -4,10 +4,12 @@ import os
 import shutil
 import struct
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import deflate
 import numpy as np
+import pysam
 
 from karyoflow.reads.bam.bgzf import EOF_BLOCK
 
@@ -53,6 +55,7 @@ RECORD = np.dtype(
 )
 BLOCK_RECORDS = 0xFF00 // RECORD.itemsize
 PIECE_RECORDS = 100_000
+SNP_SPACING = 1_500  # This gives the 2 million heterozygous sites of a human.
 
 
 def block(content: bytes, level: int) -> bytes:
@@ -84,6 +87,33 @@ def blank_records(rng: np.random.Generator) -> np.ndarray:
     records["bases"] = rng.choice(pairs, records["bases"].shape)
     records["qualities"] = rng.choice([37, 25, 11, 2], records["qualities"].shape, p=[0.85, 0.09, 0.05, 0.01])
     return records
+
+
+@cache
+def snp_positions(contig: int) -> np.ndarray:
+    """The 0-based sites of a chromosome, at which every read shows A or G."""
+    length = list(CHROMOSOMES.values())[contig]
+    return np.unique(np.random.default_rng(contig).integers(length, size=length // SNP_SPACING))
+
+
+def write_vcf(path: Path) -> None:
+    with path.open("w") as file:
+        file.write("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tdonor\n")
+        for contig, name in enumerate(CHROMOSOMES):
+            file.writelines(
+                f"{name}\t{at + 1}\t.\tA\tG\t.\tPASS\t.\tGT\t0|1\n" for at in snp_positions(contig)
+            )
+    pysam.tabix_index(str(path), preset="vcf", force=True)
+
+
+def plant_alleles(records: np.ndarray, sites: np.ndarray, rng: np.random.Generator) -> None:
+    first, stop = (sites.searchsorted(records["position"] + offset) for offset in (0, READ_BASES))
+    for nth in range((stop - first).max()):
+        rows = np.flatnonzero(first + nth < stop)
+        byte, is_second = np.divmod(sites[first[rows] + nth] - records["position"][rows], 2)
+        shift = np.where(is_second, 0, 4)
+        neighbour = records["bases"][rows, byte] & ~(15 << shift)
+        records["bases"][rows, byte] = neighbour | rng.choice([1, 4], len(rows)) << shift
 
 
 def pieces(n_records: int) -> Iterator[tuple[int, int, int, int]]:
@@ -123,7 +153,7 @@ def write_bam(
             is_empty = rng.random(n_fragments) < 0.1 * bool(empty)
             cell = rng.integers(np.where(is_empty, cells, 0), np.where(is_empty, cells + empty, cells))
 
-            records = blank[: len(order)]
+            records = blank[: len(order)].copy()
             records["contig"], records["position"] = contig, position[order]
             records["bin"] = 4681 + (position[order] >> 14)
             records["flag"] = flags[order] | 1024 * (rng.random(n_fragments) < 0.15 * marked)[fragment]
@@ -133,6 +163,7 @@ def write_bam(
             records["mate_contig"] = contig if paired else -1
             records["mate_position"] = np.concatenate([right, left])[order] if paired else -1
             records["insert"] = np.where(order < n_fragments, INSERT, -INSERT) * paired
+            plant_alleles(records, snp_positions(contig), rng)
             for first in range(0, len(records), BLOCK_RECORDS):
                 file.write(block(records[first : first + BLOCK_RECORDS].tobytes(), level))
         file.write(EOF_BLOCK)

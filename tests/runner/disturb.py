@@ -44,10 +44,10 @@ def fill():
         filler.truncate(max(0, filler.tell() - 4096))
 
 
-def disturbed(victim, step, *inputs):
+def disturbed(victim, step, *inputs, **keywords):
     if step == victim:
         {"kill": kill, "fill": fill}[mishap]()
-    return perform(step, *inputs)
+    return perform(step, *inputs, **keywords)
 
 
 def run(victim, printed):

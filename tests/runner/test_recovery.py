@@ -20,7 +20,7 @@ DISTURB = [sys.executable, Path(__file__).with_name("disturb.py")]
 @pytest.fixture(scope="module")
 def command(demo, tmp_path_factory):
     sheet = write_sheet(tmp_path_factory.mktemp("sheet") / "sheet.csv", tumour=bams(demo)[:16])
-    return ["run", "--input", sheet, "--fasta", demo.fasta, "--outdir"]
+    return ["run", "--input", sheet, "--fasta", demo.fasta, "--snps", demo.snps, "--outdir"]
 
 
 @pytest.fixture(scope="module")

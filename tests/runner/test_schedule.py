@@ -7,6 +7,7 @@ import numpy as np
 import pysam
 import pytest
 
+from allele_files import write_vcf
 from karyoflow.runner import schedule
 from runs import bams, karyoflow, write_sheet
 
@@ -16,9 +17,9 @@ def performed(monkeypatch):
     """The steps that run, but for `plan`, which always does. All stay in this process."""
     steps, perform = [], schedule.perform
 
-    def recorded(step, *arguments):
+    def recorded(step, *arguments, **keywords):
         steps.extend({step} - {"plan"})
-        return perform(step, *arguments)
+        return perform(step, *arguments, **keywords)
 
     monkeypatch.setattr(schedule, "perform", recorded)
     monkeypatch.setattr(schedule, "run_in_child", lambda job: job())
@@ -44,6 +45,24 @@ def test_a_rerun_repeats_only_what_changed(demo, run, performed, tmp_path):
     assert steps_after(cells, "--clones", 1) == "cluster call export"
     assert steps_after(cells, "--clones", 1, "--genes", demo.genes) == "bins export"
     assert steps_after(cells, "--bin-size", 50_000) == "bins count assemble denoise cluster call export"
+
+
+def test_a_rerun_notices_a_changed_vcf_and_a_faulty_one_fails_its_sample_alone(
+    demo, run, performed, tmp_path
+):
+    def steps_after(record, status=0):
+        performed.clear()
+        if record:
+            write_vcf(tmp_path / "donor.vcf", [record], contigs={})
+        run("--until", "count", status=status)
+        return " ".join(performed)
+
+    first, second = bams(demo)[:2]
+    (tmp_path / "sheet.csv").write_text(f"sample,path,cell,snps\na,{first},c,donor.vcf\nb,{second},c,\n")
+    assert steps_after("chr1 5 A G . GT 1/1", status=1) == "bins snps count"
+    assert steps_after("chr1 5 A G . GT 0/1") == "snps count"
+    assert steps_after(None) == ""
+    assert steps_after("chr1 50 A G . GT 0/1") == "snps count"
 
 
 @pytest.mark.parametrize(
