@@ -9,11 +9,12 @@ Each gets its best case: values that are already reduced to one a pixel, and no 
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-ROWS, COLUMNS, REDRAWS = 300, 800, 9
+from explorer import PAINTED, time_redraws
+
+ROWS, COLUMNS = 300, 800
 
 # Each script defines `redraw`, which shows new values.
 PLOTLY = """
@@ -35,18 +36,17 @@ const view = await (await import(library)).embed(document.body, {
 const pixel = (_, at) => ({ column: at % columns, row: Math.floor(at / columns), value: Math.random() });
 const redraw = () => view.datasets.set("counts", Array.from({ length: rows * columns }, pixel));
 """
-TIMING = """async ([source, rows, columns, redraws]) => {
+LOAD = """async ([source, rows, columns]) => {
   const library = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   SETUP
-  const times = [];
-  while (times.length < redraws) {
-    const began = performance.now();
-    await redraw();
-    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-    times.push(performance.now() - began);
-  }
-  return times;
+  window.redraw = redraw;
 }"""
+REDRAW = f"""async () => {{
+  const began = performance.now();
+  await redraw();
+  await {PAINTED};
+  return performance.now() - began;
+}}"""
 LIBRARIES = {
     "plotly": ("package_data/plotly.min.js", PLOTLY),
     "genome_spy": ("static/genome-spy.js", GENOME_SPY),
@@ -58,6 +58,7 @@ if __name__ == "__main__":
         for package, (bundle, setup) in LIBRARIES.items():
             source = (Path(find_spec(package).origin).parent / bundle).read_text()
             page = browser.new_page(offline=True)
-            times = page.evaluate(TIMING.replace("SETUP", setup), [source, ROWS, COLUMNS, REDRAWS])
-            print(f"{package}: {len(source) / 1e6:.1f} MB, a redraw in {median(times):.0f} ms")
+            page.evaluate(LOAD.replace("SETUP", setup), [source, ROWS, COLUMNS])
+            page.evaluate(REDRAW)
+            print(f"{package}, {len(source) / 1e6:.1f} MB: {time_redraws(page, REDRAW)}")
             page.close()

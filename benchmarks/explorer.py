@@ -45,24 +45,28 @@ def views(sample: Sample) -> list[str]:
     ]
 
 
+def page_cpu_seconds(page: Page) -> float:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    session.detach()
+    return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+
+
+def time_redraws(page: Page, script: str, argument: str = "") -> str:
+    used = page_cpu_seconds(page)
+    milliseconds = median(page.evaluate(script, argument) for _ in range(REPEATS))
+    return f"{milliseconds:.0f} ms, {1000 * (page_cpu_seconds(page) - used) / REPEATS:.0f} CPU ms"
+
+
 def time_page(page: Page, path: Path, addresses: list[str]) -> None:
     began = time.perf_counter()
     page.goto(path.as_uri())
     page.wait_for_selector("#figure svg")
     page.evaluate(PAINTED)
-    opening = time.perf_counter() - began
-    session = page.context.new_cdp_session(page)
-    session.send("Performance.enable")
-
-    def cpu_seconds() -> float:
-        metrics = session.send("Performance.getMetrics")["metrics"]
-        return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
-
-    print(f"  opens in {opening:.1f} s, {cpu_seconds():.1f} CPU s")
+    print(f"  opens in {time.perf_counter() - began:.1f} s, {page_cpu_seconds(page):.1f} CPU s")
     for view in addresses:
-        used = cpu_seconds()
-        milliseconds = median(page.evaluate(REDRAW, view) for _ in range(REPEATS))
-        print(f"  #{view}: {milliseconds:.0f} ms, {1000 * (cpu_seconds() - used) / REPEATS:.0f} CPU ms")
+        print(f"  #{view}: {time_redraws(page, REDRAW, view)}")
 
 
 if __name__ == "__main__":

@@ -28,10 +28,17 @@ def test_hovering_names_the_cell_the_bin_and_its_values(explorer, result):
         assert number_in(values, "Call") == copies
         assert number_in(values, "Counts") == pytest.approx(entry.X.item() / PER_COPY, abs=0.13)
         assert values[2].endswith(f"{of_a} A + {copies - of_a} B")
-        reads_a, reads_b = (int(entry.layers[name].item()) for name in ("reads_a", "reads_b"))
-        assert (f"{reads_a} of {reads_a + reads_b} read" if reads_a + reads_b else "No read") in values[3]
         seen.add(copies)
     assert len(seen) >= 3
+
+
+def test_a_cells_allele_reads_are_pooled_within_an_event(explorer, result):
+    explorer.show(at="chr1:2,200,001-3,200,000", show="fractions")
+    cell, *lines = explorer.hover(*explorer.point(0.205, IN_B))
+    place = place_in(lines[-1])
+    reads = result[cell, within(result.var, *place)].layers["reads_a"]
+    assert (place[1], reads.size > 1) == (2_400_001, True)  # The LOH starts here.
+    assert f"Haplotype A: {reads.sum()} of {reads.sum()} reads" in lines
 
 
 def test_a_masked_bin_says_so(explorer):

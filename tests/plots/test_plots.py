@@ -113,8 +113,8 @@ def test_branches_are_as_long_as_their_events(planted_alleles):
 
 def test_only_a_long_trunk_is_shortened():
     subclones = [Clade("B", 90, False), Clade("C", 4, False)]
-    trunks = [Clade("node1", events, False, subclones) for events in (80, 300)]
-    assert [drawn_length(trunk, {"B", "C"}) for trunk in trunks] == [80, 45]
+    trunks = [Clade("node1", events, False, subclones) for events in (180, 300)]
+    assert [drawn_length(trunk, {"B", "C"}) for trunk in trunks] == [180, 45]
     assert drawn_length(trunks[1], {"B", "C", "D"}) == 300
 
 

@@ -87,6 +87,15 @@ def test_the_close_up_of_a_private_event_links_to_its_cell(result):
     assert "<" not in view + text
 
 
+def test_a_close_up_compares_with_the_sister_clone(result, monkeypatch):
+    result.uns["events"] = result.uns["events"].query("event == 'E3'")
+    monkeypatch.setattr("karyoflow.report.closeups.picture", lambda figure, _: figures.append(figure) or "")
+    figures = []
+    closeups(Sample(result))
+    titles = [ax.get_title("left") for ax in figures[0].axes if ax.get_title("left").startswith("Clone")]
+    assert titles == ["Clone C, 12 cells", "Clone B, 22 cells"]
+
+
 def test_the_verdict_accounts_for_every_cell(result):
     result.obs.loc[result.obs_names[:2], "clone"] = np.nan
     assert judge(Sample(result)) == (

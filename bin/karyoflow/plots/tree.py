@@ -65,7 +65,7 @@ def drawn_length(node: Clade, aneuploid: set[str]) -> float:
             (crown(child) + child.events * (not is_trunk(child)) for child in clade.children), default=0
         )
 
-    return crown(node) / 2 if is_trunk(node) and node.events > crown(node) > 0 else node.events
+    return crown(node) / 2 if is_trunk(node) and node.events > 2 * crown(node) > 0 else node.events
 
 
 def _draw_branch(ax: Axes, branch: Branch, depth: float) -> None:

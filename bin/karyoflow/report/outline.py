@@ -66,7 +66,7 @@ SECTIONS = {
     "closeups": Heading(
         "karyoflow_changes",
         "Strongest focal events",
-        "Events of 3 Mb or less, shaded, in a clone that has them and in the closest one that does not. Dots "
+        "Events or peaks of up to 3 Mb, shaded, in a clone that has them and in the closest one that does not. Dots "
         "are pooled counts and the black line is the call. The explorer shows any other event like this.",
     ),
     "events": Heading(

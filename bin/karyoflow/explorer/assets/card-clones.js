@@ -84,8 +84,9 @@ export function pairCard(pair) {
   );
 }
 
-/** @type {(title: string, table: import("explorer/tables.js").Table, rows: number[], columns: string[]) => HTMLElement} */
-function excerpt(title, table, rows, columns) {
+/** @type {(title: string, table: import("explorer/tables.js").Table, rows: number[], wanted: string[]) => HTMLElement} */
+function excerpt(title, table, rows, wanted) {
+  const columns = wanted.filter((name) => rows.some((row) => table.value(name, row) !== null));
   const headings = columns.map((name) =>
     element("th", { className: table.columns.get(name)?.kind }, headingOf(table, name)),
   );
@@ -125,6 +126,7 @@ export function differences(pair) {
     "size",
     "change",
     "copy_number",
+    "haplotype",
     "confidence",
   ];
   const geneColumns = [
@@ -133,7 +135,7 @@ export function differences(pair) {
     "role",
     ...["clone", "minor"].flatMap((figure) => pair.map((clone) => `${figure}_${clones.names[clone]}`)),
     "focal_events",
-  ].filter((column) => genes.columns.has(column));
+  ];
   return [
     ...[pair, pair.toReversed()].map(([clone, other]) =>
       excerpt(

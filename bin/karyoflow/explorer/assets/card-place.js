@@ -67,7 +67,7 @@ export function eventCard(event, view) {
       Size: field("size"),
       Peak: hasPeak && placeText(peak),
       Copies: `${field("copy_number")}, after a change of ${field("change")}`,
-      Haplotype: field("haplotype"),
+      [events.number("change", event) > 0 ? "Haplotype gained" : "Haplotype lost"]: field("haplotype"),
       "Minor copies": field("minor_copy_number"),
       Confidence: field("confidence"),
       [ownerOf(event) === undefined ? "Cells" : "Only in cell"]: field("cell") || field("cells"),

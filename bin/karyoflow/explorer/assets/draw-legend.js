@@ -72,7 +72,7 @@ export function caveats(drawing, view, rows, shown) {
       `Cells ${numberText(rows.first + 1)} to ${numberText(rows.stop)} of ${numberText(rows.cells.length)}.`,
     shown < rows.count &&
       `The rows show ${numberText(shown)} of ${numberText(rows.count)} cells, evenly spaced.`,
-    isWidened && "Narrow amplifications and deletions are widened to stay visible.",
+    isWidened && "Narrow amplicons and deletions are widened to stay visible.",
     showsEvidence && first < stop && coarseness(view, first, stop),
   ];
 }
@@ -94,7 +94,9 @@ function coarseness(view, first, stop) {
 /** @type {(drawing: Drawing, view: View) => string[]} */
 export function profileNotes(drawing, view) {
   if (view.layer.isAllelic) {
-    return [`Dots are the share of haplotype A in ${READS_PER_DOT} reads or more, and lines are the calls.`];
+    return [
+      `Dots are the share of haplotype A in some ${READS_PER_DOT} reads or more, and lines are the calls.`,
+    ];
   }
   const step = sizeOf(view.span) / drawing.plotWidth;
   const perDot =

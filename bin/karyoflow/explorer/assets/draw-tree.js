@@ -38,7 +38,7 @@ export function drawTree(drawing, root, placed, y, right) {
   function drawBranch(clade, left, x, middle) {
     drawing.path(`M${left} ${middle}H${x}`, ink);
     const isShortened = clade.length < clade.events;
-    if (isShortened) drawing.path(`M${left + 2} ${middle + 4}l2 -8m3 0l-2 8`, ink);
+    if (isShortened) drawing.path(`M${left + 6} ${middle + 4}l2 -8m3 0l-2 8`, ink);
     if (isShortened || x - left >= MIN_LABELLED_LENGTH) {
       drawing.text(
         `${clade.events}`,

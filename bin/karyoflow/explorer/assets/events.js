@@ -4,6 +4,7 @@ import { overlap, sizeOf } from "explorer/genome.js";
 import { sisterOf } from "explorer/lineage.js";
 import { cells, clones, events } from "explorer/tables.js";
 
+const MIN_AMPLICON_GAIN = 3; // On a high ploidy, such an event is still called a gain.
 const MAX_NAMED_DRIVERS = 3; // A deletion of 9p21.3 takes CDKN2A, CDKN2B and MTAP.
 
 /** The kinds that a word asks for. An amplification is a gain, and a deletion is a loss. */
@@ -33,8 +34,11 @@ export function carriersOf(event) {
 /** The closest relative that lacks an event, if there is one. @param {number} event */
 export const sisterAt = (event) => sisterOf(events.text("clones", event));
 
-/** @param {number} event */
-export const isDrastic = (event) => isOfKind(event, "amplification") || isOfKind(event, "deletion");
+/** An amplicon or a homozygous deletion, which must be seen however narrow it is. @param {number} event */
+export const isDrastic = (event) =>
+  isOfKind(event, "amplification") ||
+  isOfKind(event, "deletion") ||
+  events.number("change", event) >= MIN_AMPLICON_GAIN;
 
 /** Such as `E3 8q24.21 amplification (MYC)`, without the drivers if they are many. @param {number} event */
 export function eventTitle(event) {
@@ -54,7 +58,7 @@ export function carrierText(event) {
 function prominence(event) {
   if (isOfKind(event, "amplification")) return 2 + events.number("copy_number", event);
   const share = 1 - 1 / (1 + sizeOf(events.spans[event]));
-  return isDrastic(event) ? 1 + share : share;
+  return isOfKind(event, "deletion") ? 1 + share : share;
 }
 
 const ranked = events.rows

@@ -75,7 +75,8 @@ function surroundings(span) {
  */
 function profileOrder(event, cell, clone) {
   const clade = event !== undefined ? carriersOf(event) : clone !== undefined ? [clone] : [];
-  const sister = event !== undefined ? sisterAt(event) : sisterOf(clones.names[clone ?? -1]);
-  const leading = [cell === undefined ? undefined : cloneOf(cell), clade[0], sister];
+  const ofCell = cell === undefined ? undefined : cloneOf(cell);
+  const sister = event !== undefined ? sisterAt(event) : sisterOf(clones.names[clone ?? ofCell ?? -1]);
+  const leading = [ofCell, clade[0], sister];
   return [...new Set([...leading.filter((row) => row !== undefined), ...clade, ...clonesInTreeOrder])];
 }
