@@ -66,8 +66,8 @@ SECTIONS = {
     "closeups": Heading(
         "karyoflow_changes",
         "Strongest focal events",
-        "Events or peaks of up to 3 Mb, shaded, in a clone that has them and in the closest one that does not. Dots "
-        "are pooled counts and the black line is the call. The explorer shows any other event like this.",
+        "Events or peaks of up to 3 Mb, shaded, in a clone that has them and in the closest one that does "
+        "not. Dots are pooled counts and the black line is the call. The explorer shows any other event.",
     ),
     "events": Heading(
         "karyoflow_changes",
