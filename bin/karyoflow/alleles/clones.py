@@ -8,9 +8,11 @@ from scipy.ndimage import maximum_filter1d
 
 from karyoflow.alleles.genotypes import Genotypes
 from karyoflow.alleles.paths import (
-    FOUNDER_END_COST,
+    FROM_NORMAL,
+    FROM_SISTER,
     N_OPTIONS,
     Path,
+    Prior,
     best_path,
     bounded_costs,
     normal_haplotypes,
@@ -18,7 +20,6 @@ from karyoflow.alleles.paths import (
     shares_of,
 )
 from karyoflow.alleles.votes import capped
-from karyoflow.segment.costs import STEP_COST
 
 BRIDGED_WINDOWS = 5  # A call reaches over fewer windows that have no SNP.
 
@@ -55,11 +56,11 @@ class ContigClones:
         self.genotypes.add(self.reads[clone], self.shares[clone])
 
     def path(
-        self, reads: np.ndarray, totals: np.ndarray, base: np.ndarray, end_cost: float
+        self, reads: np.ndarray, totals: np.ndarray, base: np.ndarray, prior: Prior
     ) -> tuple[Path, np.ndarray]:
         shares = shares_of(offered_copies(totals), totals[:, None])
         costs = bounded_costs(self.genotypes.weigh(reads, shares), shares)
-        return best_path(costs, totals, base, np.arange(len(totals)) == 0, end_cost), costs
+        return best_path(costs, totals, base, np.arange(len(totals)) == 0, prior), costs
 
     def trunk_reads(self, lineage: Lineage) -> np.ndarray:
         """Those of the lineage's clones, wherever they have the total of its first."""
@@ -75,7 +76,7 @@ class ContigClones:
         for clone in lineage.clones:
             self.place(clone, np.nan)
         normal = normal_haplotypes(self.normal, lineage.doubled)
-        trunk, costs = self.path(self.trunk_reads(lineage), totals, normal, FOUNDER_END_COST)
+        trunk, costs = self.path(self.trunk_reads(lineage), totals, normal, FROM_NORMAL)
         for clone in lineage.clones:
             self.place(
                 clone, np.where(self.totals[clone] == totals, shares_of(trunk.copies_a, totals), np.nan)
@@ -90,8 +91,8 @@ class ContigClones:
         totals, opens_contig = self.totals[clone], np.arange(len(self.normal)) == 0
         base = np.array([self.copies_a[relative], self.totals[relative] - self.copies_a[relative]])
         self.place(clone, np.nan)
-        path, costs = self.path(self.reads[clone], totals, base, STEP_COST)
-        alone = best_path(costs, totals, normal, opens_contig, FOUNDER_END_COST)
+        path, costs = self.path(self.reads[clone], totals, base, FROM_SISTER)
+        alone = best_path(costs, totals, normal, opens_contig, FROM_NORMAL)
         inherited = Path(base[0], self.is_called[relative], self.is_oriented[relative])
         self.keep(clone, path.trusting(inherited, alone), costs)
         self.place(clone, shares_of(path.copies_a, totals))

@@ -80,24 +80,23 @@ class PhasedReads:
     def certainties(self, cell: int) -> np.ndarray:
         return self.phasing.certainties[self.labels[cell]].reshape(-1, 2)
 
-    def of_cell(self, cell: int, edges: np.ndarray | None = None) -> Sums:
-        """One cell's sums, divided by its dispersion, between the sites `edges` or else on the windows."""
-        alleles, certainties = self.votes.of_cell(cell), self.certainties(cell)
-        on_windows = Sums(*_sum_certainties(alleles, certainties, self.edges))
-        sums = on_windows if edges is None else Sums(*_sum_certainties(alleles, certainties, edges))
-        return sums.discounted(dispersion(on_windows, self.is_mixed))
+    def of_all_cells(self, first_windows: np.ndarray, threads: int) -> tuple[Sums, np.ndarray]:
+        """The sums over runs of windows, (cells, runs), divided by each cell's dispersion, and that.
 
-    def of_all_cells(self, first_windows: np.ndarray, threads: int) -> Sums:
-        """Over runs of windows, (cells, runs), without those whose phase may be switched as a whole."""
+        Windows whose phase may be switched as a whole are left out.
+        """
         discount = np.where(self.phasing.unswitched > 0, np.inf, 1).astype(np.float32)
+
+        def of_cell(cell: int) -> tuple[np.ndarray, np.ndarray, float]:
+            sums = Sums(*_sum_certainties(self.votes.of_cell(cell), self.certainties(cell), self.edges))
+            runs = sums.discounted(discount).merge(first_windows)
+            return runs.observed, runs.expected, dispersion(sums, self.is_mixed)
+
         with ThreadPoolExecutor(threads) as pool:
-            rows = list(
-                pool.map(
-                    lambda cell: self.of_cell(cell).discounted(discount).merge(first_windows),
-                    range(len(self.votes)),
-                )
+            observed, expected, dispersions = map(
+                np.array, zip(*pool.map(of_cell, range(len(self.votes))), strict=True)
             )
-        return Sums(np.array([row.observed for row in rows]), np.array([row.expected for row in rows]))
+        return Sums(observed, expected).discounted(dispersions[:, None].astype(np.float32)), dispersions
 
     def count_into(self, counts: np.ndarray, cell: int, sign: int, bin_of_site: np.ndarray) -> None:
         """Count by bin a cell's reads that are of haplotype A (`sign` 1) or B (-1) beyond much doubt."""

@@ -136,5 +136,8 @@ def read_certainties(
                     alt += weight * balanced[kind]
                     to_alt += weight * lean[kind]
                 of_ref, of_alt = -to_alt / (total - alt), to_alt / alt
-                result[site, allele, 0] = np.rint(CERTAIN * (of_alt if allele else of_ref))
-                result[site, allele, 1] = np.rint(CERTAIN * -of_ref * of_alt)
+                information = np.rint(CERTAIN * -of_ref * of_alt)
+                result[site, allele, 0] = np.rint(CERTAIN * (of_alt if allele else of_ref)) * (
+                    information > 0
+                )
+                result[site, allele, 1] = information

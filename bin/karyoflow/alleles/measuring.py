@@ -49,7 +49,9 @@ def tally(contig: ContigClones) -> Tally:
 def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> AlleleNoise:
     """`noise` with every part measured again. The weights of the densities are fitted from `start`."""
     densities, rates_by_contig, errors, alleles, homozygous = zip(*tallies, strict=True)
-    rates, (ref, alt) = np.sum(rates_by_contig, axis=0), np.sum(alleles, axis=0)
+    ref, alt = np.sum(alleles, axis=0)
+    # Reads follow no phase where a clone is a mixture, which says nothing of the VCF.
+    rates = sum(own for own in rates_by_contig if own.argmax() < len(SWITCH_RATES) - 1)
     hom_ref, hom_alt = np.sum(homozygous, axis=0) + PRIOR_READS * np.array(
         [1 - noise.homozygous_alt, noise.homozygous_alt]
     )

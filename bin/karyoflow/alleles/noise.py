@@ -10,7 +10,8 @@ from karyoflow.alleles.votes import discordance
 
 # The share of a window's listed sites that is heterozygous is one of these. It varies much along a genome.
 DENSITIES = np.r_[0, expit(np.linspace(-4.6, 4, 15))]
-SWITCH_RATES = np.geomspace(1e-8, 1e-5, 7)  # These are per base, from a trio's phase to a poor panel's.
+# These are per base, from a trio's phase to a poor panel's. The last means that the reads follow no phase.
+SWITCH_RATES = np.geomspace(1e-8, 10**-4.5, 8)
 
 ARTEFACT_SHARE = 0.02  # Paralogues make so many of the sites that look heterozygous, and do so in LOH too.
 THINNEST = 0.25  # A window with less of the usual density has only such sites.

@@ -10,11 +10,21 @@ from karyoflow.segment.costs import STEP_COST
 N_OPTIONS = 11  # Above ten copies, only a balance and a minor haplotype of up to four can be told apart.
 MAX_EVIDENCE = 10.0  # One window may hold a cluster of wrong sites, and must not decide alone.
 DISTINCT_SHARE = 0.15  # Bias and foreign reads blur the shares of a haplotype that lie closer than this.
-MIN_MARGIN = np.log(99)  # There is a call where no other minor copy number has a chance of 1%.
-# A tumour often loses the heterozygosity of a whole chromosome, so its absence needs evidence too.
-FOUNDER_END_COST = 0.5
-REGAIN_COST = 2 * STEP_COST  # A lost haplotype never returns, so only a wrong relative can explain it.
+MIN_MARGIN = np.log(99)  # There is a call where no other copy number has a chance of 1%.
 TIE_BREAK = 1e-4
+
+
+class Prior(NamedTuple):
+    """What a departure from a relative costs, beside its breakpoints."""
+
+    end: float  # for each haplotype that differs at the end of a contig
+    regain: float  # at each end of a stretch that has a haplotype which the relative lost
+
+
+# A tumour often loses the heterozygosity of a whole chromosome, so its absence needs evidence too.
+FROM_NORMAL = Prior(end=0.5, regain=0.0)
+FROM_SISTER = Prior(end=STEP_COST, regain=0.0)
+FROM_ANCESTOR = Prior(end=STEP_COST, regain=STEP_COST)  # Only a cell that is in the wrong clone regains one.
 
 
 class Path(NamedTuple):
@@ -58,9 +68,13 @@ def _step_cost(old: int, new: int, old_base: int, new_base: int) -> float:
     """Of one haplotype between two windows, where the relative that it departs from has the `base` copies."""
     if new - old == new_base - old_base or old == old_base == 0 or new == new_base == 0:
         return 0.0
-    if old_base == new_base == 0 and min(old, new) == 0:
-        return REGAIN_COST
     return STEP_COST if old_base == new_base else STEP_COST / 2
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _regains(a: int, b: int, base_a: int, base_b: int) -> bool:
+    """Whether there is a haplotype that the relative has lost, beside one that it has kept."""
+    return (a > 0 and base_a == 0 and base_b > 0) or (b > 0 and base_b == 0 and base_a > 0)
 
 
 @njit(cache=True, nogil=True)
@@ -70,7 +84,7 @@ def _cheapest_up_to(
     totals: np.ndarray,
     base: np.ndarray,
     opens_contig: np.ndarray,
-    end_cost: float,
+    prior: Prior,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cost of the best path up to each of (windows, options), and where that path came from."""
     reached, came_from = np.full(costs.shape, np.inf), np.zeros(costs.shape, np.int8)
@@ -80,19 +94,24 @@ def _cheapest_up_to(
         for new in range(min(totals[now] + 1, N_OPTIONS)):
             a = offered[now, new]
             b = totals[now] - a
-            entering = end_cost * ((a != new_a) + (b != new_b))
+            regains = _regains(a, b, new_a, new_b)
+            entering = prior.end * ((a != new_a) + (b != new_b)) + prior.regain * regains
             if now == 0:
                 reached[now, new] = entering
                 continue
             for old in range(min(totals[last] + 1, N_OPTIONS)):
                 was_a = offered[last, old]
                 was_b = totals[last] - was_a
+                regained = _regains(was_a, was_b, old_a, old_b)
                 if opens_contig[now]:
-                    price = entering + end_cost * ((was_a != old_a) + (was_b != old_b))
+                    price = (
+                        entering + prior.end * ((was_a != old_a) + (was_b != old_b)) + prior.regain * regained
+                    )
                 elif totals[last] == 0 or totals[now] == 0:
-                    price = 0.0
+                    price = prior.regain * (regains != regained)
                 else:
                     price = _step_cost(was_a, a, old_a, new_a) + _step_cost(was_b, b, old_b, new_b)
+                    price += prior.regain * (regains != regained)
                 price += reached[last, old] + costs[last, old]
                 if price < reached[now, new]:
                     reached[now, new], came_from[now, new] = price, old
@@ -123,7 +142,7 @@ def best_path(
     totals: np.ndarray,
     base: np.ndarray,
     opens_contig: np.ndarray,
-    end_cost: float = STEP_COST,
+    prior: Prior,
 ) -> Path:
     """The Viterbi path through the `costs` of the offered copies, as a departure from `base`, (2, windows).
 
@@ -133,7 +152,7 @@ def best_path(
     offered = offered_copies(totals)
     copies_b = totals[:, None] - offered
     costs = costs + TIE_BREAK * (2 * (np.minimum(offered, copies_b) == 0) + (offered < copies_b))
-    forwards, came_from = _cheapest_up_to(costs, offered, totals, base, opens_contig, end_cost)
+    forwards, came_from = _cheapest_up_to(costs, offered, totals, base, opens_contig, prior)
     ends_contig = np.roll(opens_contig, -1)
     backwards, _ = _cheapest_up_to(
         costs[::-1].copy(),
@@ -141,7 +160,7 @@ def best_path(
         totals[::-1].copy(),
         base[:, ::-1].copy(),
         ends_contig[::-1].copy(),
-        end_cost,
+        prior,
     )
     copies_a, margins = _trace(forwards + costs + backwards[::-1], came_from, offered, totals)
     return Path(copies_a, *(margins > MIN_MARGIN))

@@ -6,7 +6,7 @@ from karyoflow.alleles.clones import ContigClones, Lineage
 from karyoflow.alleles.model import AlleleModel, Totals
 from karyoflow.alleles.paths import (
     DISTINCT_SHARE,
-    FOUNDER_END_COST,
+    FROM_NORMAL,
     normal_haplotypes,
     offered_copies,
     shares_of,
@@ -27,7 +27,7 @@ def contig_gains(contig: ContigClones, clone: int, min_windows: int) -> np.ndarr
     called, gains = shares_of(contig.copies_a[clone], totals), np.zeros(len(MULTIPLES))
     for index, multiple in enumerate(MULTIPLES):
         scaled = np.rint(multiple * totals).astype(int)
-        path, _ = contig.path(contig.reads[clone], scaled, normal, FOUNDER_END_COST)
+        path, _ = contig.path(contig.reads[clone], scaled, normal, FROM_NORMAL)
         shares = shares_of(path.copies_a, scaled)
         possible = shares_of(offered_copies(totals), totals[:, None])
         is_new = (np.nanmin(np.abs(possible - shares[:, None]), axis=1) > DISTINCT_SHARE) & (

@@ -10,7 +10,7 @@ from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.imbalance import PhasedReads, imbalance_of
 from karyoflow.alleles.model import AlleleModel, Totals
 from karyoflow.genome.segments import Segments
-from karyoflow.model.coverage import TINY, Sums
+from karyoflow.model.coverage import Sums
 from karyoflow.segment.costs import PRIVATE_COST
 
 STRETCH_BP = 2_000_000  # A cell has some tens of reads at heterozygous sites over this length.
@@ -24,6 +24,7 @@ class CloneAlleles:
     haplotypes: Haplotypes
     stretches: Segments  # within which no clone's haplotypes change
     cells: Sums  # (cells, stretches)
+    dispersions: np.ndarray  # (cells,)
 
     @classmethod
     def fit(cls, model: AlleleModel, totals: Totals) -> Self:
@@ -32,7 +33,7 @@ class CloneAlleles:
         grid = windows.grid
         first = np.unique(windows.at(grid.windows(grid.bins_in(STRETCH_BP), within=haplotypes.changes)))
         stretches = Segments(grid, windows.starts[first])
-        return cls(reads, haplotypes, stretches, reads.of_all_cells(first, model.threads))
+        return cls(reads, haplotypes, stretches, *reads.of_all_cells(first, model.threads))
 
     def only(self, clones: np.ndarray) -> Self:
         return replace(self, haplotypes=self.haplotypes.only(clones))
@@ -70,5 +71,5 @@ class CloneAlleles:
     def excess_deviance(self, copies: np.ndarray) -> np.ndarray:
         """Of (cells, genomes), beyond what counting noise gives."""
         runs = self.cells.merge(self.stretches.runs(self.singles.reshape(-1, len(self.stretches))))
-        saturated = runs.observed * runs.ratio - (runs.expected > TINY)
+        saturated = (runs.observed**2 - runs.expected) / (runs.expected + 1)
         return saturated.sum(1, keepdims=True) - 2 * self.by_contig(copies).sum(0)

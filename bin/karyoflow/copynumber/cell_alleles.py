@@ -7,27 +7,26 @@ import numpy as np
 from karyoflow.alleles.cells import Base, call_haplotypes
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.orientation import oriented
-from karyoflow.alleles.paths import FOUNDER_END_COST
+from karyoflow.alleles.paths import FROM_ANCESTOR, FROM_NORMAL
 from karyoflow.alleles.scores import CloneAlleles
 from karyoflow.copynumber.allele_events import Departure
 from karyoflow.copynumber.cells import CellProfile
 from karyoflow.copynumber.loners import Loner
 from karyoflow.genome.segments import Segments
-from karyoflow.segment.costs import STEP_COST
 
 
 def clone_base(alleles: CloneAlleles, clone: int) -> Base:
     clones = alleles.haplotypes
     flags = np.array([clones.is_called[clone], clones.is_oriented[clone]])
     starts = np.union1d(alleles.stretches.starts, clones.windows.starts[clones.windows.runs(flags)])
-    return Base(clones.copies[clone], flags[0], flags[1], STEP_COST, starts)
+    return Base(clones.copies[clone], flags[0], flags[1], FROM_ANCESTOR, starts)
 
 
 def normal_base(alleles: CloneAlleles, doubled: bool) -> Base:
     """For a cell that fits no clone, and has to show its heterozygosity itself."""
     everywhere = np.ones(len(alleles.haplotypes.windows), bool)
     copies = alleles.haplotypes.normal * (1 + doubled)
-    return Base(copies, everywhere, everywhere, FOUNDER_END_COST, alleles.stretches.starts)
+    return Base(copies, everywhere, everywhere, FROM_NORMAL, alleles.stretches.starts)
 
 
 def with_haplotypes(profile: CellProfile, own: Haplotypes, before: np.ndarray) -> CellProfile:
@@ -63,10 +62,9 @@ def call_cell_alleles(
     }
 
     def call(cell: int) -> Haplotypes:
-        profile = profiles[cell]
-        return call_haplotypes(
-            alleles.reads, cell, profile.starts, profile.states, bases[cell], replicating[cell]
-        )
+        # A replicating cell may have copied one haplotype before the other, so its reads do not count.
+        profile, dispersion = profiles[cell], np.inf if replicating[cell] else alleles.dispersions[cell]
+        return call_haplotypes(alleles.reads, cell, profile.starts, profile.states, bases[cell], dispersion)
 
     with ThreadPoolExecutor(threads) as pool:
         own = oriented(dict(zip(profiles, pool.map(call, profiles), strict=True)), alleles.reads)
