@@ -145,6 +145,7 @@ def test_rows_are_grouped_and_coloured_by_any_column(explorer, result):
     libraries = result.obs["library"][cells].tolist()
     assert libraries[0] == libraries[1] != libraries[2] == libraries[3]
     assert set(libraries) <= set(explorer.labels())
+    assert "grouped by library" in " ".join(explorer.labels())
     left, y = explorer.point(0, 0.1)
     assert explorer.hover(left - 6, y) == [cells[0], f"fragments: {result.obs['fragments'][cells[0]]:,}"]
 

@@ -66,7 +66,9 @@ export function caveats(drawing, view, rows, shown) {
     (sizeOf(view.span) / drawing.plotWidth) * MIN_EVENT_WIDTH > binSize && layers.has("calls");
   const showsEvidence = view.cell !== undefined || view.show === "counts" || view.show === "fractions";
   const [first, stop] = binsIn(view.span);
+  const grouping = !view.pair && groupsBy(setting("group")) !== groupsBy(null) && setting("group");
   return [
+    Boolean(grouping) && `The rows are grouped by ${grouping}.`,
     first === stop && "Every bin here is masked. Point at it for the reason.",
     rows.count < rows.cells.length &&
       `Cells ${numberText(rows.first + 1)} to ${numberText(rows.stop)} of ${numberText(rows.cells.length)}.`,
