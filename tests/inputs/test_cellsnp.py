@@ -196,14 +196,16 @@ def test_a_rerun_notices_a_file_that_changed_within_the_folder(sheet, tmp_path):
 @given(st.integers(0, 1000), st.integers(1, 70), st.sampled_from([7, 100, 1 << 20]))
 def test_matrices_in_any_order_and_pieces_add_up(tmp_path_factory, seed, n_cells, piece_bytes):
     folder, rng = tmp_path_factory.mktemp("tally"), np.random.default_rng(seed)
-    reads, tally = rng.poisson(0.1, (2, 12, n_cells)) * rng.integers(1, 20), AlleleTally(folder)
+    reads, tally = rng.poisson(0.1, (2, 12, n_cells)) * rng.integers(1, 20), AlleleTally(folder, cpus=2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(market, "PIECE_BYTES", piece_bytes)
         for allele, matrix in enumerate(reads):
             mmwrite(folder / "reads.mtx", sparse.csc_array(matrix), field="integer", symmetry="general")
-            for sites, cells, n in market.read_entries(folder / "reads.mtx"):
+            pieces = []
+            market.read_entries(folder / "reads.mtx", pieces.append, threads=2)
+            for sites, cells, n in pieces:
                 tally.add(cells, sites, n * (1 - allele), n * allele)
-    counts, is_covered = tally.total(n_cells, 12, threads=2)
+    counts, is_covered = tally.total(n_cells, 12)
     np.testing.assert_array_equal(is_covered, reads.any(axis=(0, 2)))
     np.testing.assert_array_equal(counts.toarray(), reads[:, is_covered].T.reshape(n_cells, -1))
     assert counts.has_canonical_format and counts.data.all()

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -64,7 +63,9 @@ def seems_foreign(other: Path, depth: Path) -> bool:
 
 
 def sum_of(path: Path) -> int:
-    return sum(int(reads.sum(dtype=np.int64)) for *_, reads in read_entries(path))
+    sums: list[int] = []
+    read_entries(path, lambda entries: sums.append(int(entries[-1].sum(dtype=np.int64))))
+    return sum(sums)
 
 
 def all_sites(folders: list[Cellsnp]) -> Sites:
@@ -124,19 +125,23 @@ def match_cells(cellsnp: Cellsnp, rows: dict[str, int]) -> np.ndarray:
     return np.array([rows[ours[name]] if name in ours else -1 for name in cellsnp.cells], np.int32)
 
 
-def add_cellsnp(
-    tally: AlleleTally, cellsnp: Cellsnp, rows: dict[str, int], sites: Sites, bins: Bins, threads: int
-) -> None:
+def add_cellsnp(tally: AlleleTally, cellsnp: Cellsnp, rows: dict[str, int], sites: Sites, bins: Bins) -> None:
     """Every read is first taken for REF. Those of ALT then move over."""
     row_of, (site_of, swapped) = match_cells(cellsnp, rows), match_sites(cellsnp, sites, bins)
     has_swaps = swapped.any()
 
-    def add(path: Path) -> None:
-        for records, columns, reads in read_entries(path):
-            ref, alt = (-reads, reads) if path == cellsnp.files.alt else (reads, np.zeros_like(reads))
-            if has_swaps:
-                ref, alt = np.where(swapped[records], [alt, ref], [ref, alt])
-            tally.add(row_of.take(columns), site_of.take(records), ref, alt)
+    def add(records: np.ndarray, columns: np.ndarray, ref: np.ndarray, alt: np.ndarray) -> None:
+        if has_swaps:
+            ref, alt = np.where(swapped[records], [alt, ref], [ref, alt])
+        tally.add(row_of.take(columns), site_of.take(records), ref, alt)
 
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(add, (cellsnp.files.depth, cellsnp.files.alt)))
+    def add_depth(entries: np.ndarray) -> None:
+        records, columns, reads = entries
+        add(records, columns, ref=reads, alt=np.zeros_like(reads))
+
+    def move_to_alt(entries: np.ndarray) -> None:
+        records, columns, reads = entries
+        add(records, columns, ref=-reads, alt=reads)
+
+    read_entries(cellsnp.files.depth, add_depth, tally.threads)
+    read_entries(cellsnp.files.alt, move_to_alt, tally.threads)

@@ -48,10 +48,10 @@ def gather_counted(
         return None
     bases: Counter[str] = sum((Counter(task.counts.summary.bases) for task in cells.tasks), Counter())
     check_bases(sites.source, bases["foreign"], bases["alleles"], bins)
-    tally = AlleleTally(scratch)
-    with ThreadPoolExecutor(options.cpus) as pool:
+    tally = AlleleTally(scratch, options.cpus)
+    with ThreadPoolExecutor(tally.threads) as pool:
         list(pool.map(partial(add_task, tally), cells.tasks))
-    return conclude(tally, sites, cells, bins, options.cpus)
+    return conclude(tally, sites, cells, bins)
 
 
 def add_task(tally: AlleleTally, task: PlacedTask) -> None:
@@ -79,11 +79,11 @@ def gather_cellsnp(
     folders = [open_cellsnp(folder, find_files(folder, find), bins, options.fasta) for folder in rows]
     vcf = find(sample["snps"]) or Path(sample["snps"]) if "snps" in sample else options.snps
     sites = read_snps(vcf, bins, options.fasta).sites if vcf else all_sites(folders)
-    tally = AlleleTally(scratch)
+    tally = AlleleTally(scratch, options.cpus)
     for cellsnp in folders:
-        add_cellsnp(tally, cellsnp, rows[cellsnp.folder], sites, bins, options.cpus)
+        add_cellsnp(tally, cellsnp, rows[cellsnp.folder], sites, bins)
     try:
-        return conclude(tally, sites, cells, bins, options.cpus)
+        return conclude(tally, sites, cells, bins)
     except NegativeReadsError as error:
         raise InputError(
             f"{', '.join(rows)}: a cell has more reads of ALT (AD) than of both alleles (DP). Give the files "
@@ -106,11 +106,9 @@ def cells_by_folder(sample: PlannedSample, cells: GatheredCells) -> dict[str, di
     return rows
 
 
-def conclude(
-    tally: AlleleTally, sites: Sites, cells: GatheredCells, bins: Bins, threads: int
-) -> AlleleCounts:
+def conclude(tally: AlleleTally, sites: Sites, cells: GatheredCells, bins: Bins) -> AlleleCounts:
     """The sums at the sites that have a read. `cells` gains a note on them."""
-    counts, is_covered = tally.total(len(cells.names), len(sites), threads)
+    counts, is_covered = tally.total(len(cells.names), len(sites))
     if not is_covered.any():
         contigs = bins.names[np.unique(bins.contig[sites.bin])]
         raise InputError(

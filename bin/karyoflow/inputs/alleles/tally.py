@@ -16,6 +16,7 @@ SITE_SHIFT, CELL_SHIFT = 2 * READ_BITS, 2 * READ_BITS + SITE_BITS
 BLOCK_CELLS = 1 << CELL_BITS
 NO_READS = 1 << (READ_BITS - 1)  # Reads are stored above or below this, since they can be taken back.
 MAX_READS = 255  # A deeper site is scaled down to this, which keeps the ratio of its alleles.
+MAX_THREADS = 4  # Each holds some 100 MB, and more would wait for the disk.
 
 
 class NegativeReadsError(Exception):
@@ -25,8 +26,8 @@ class NegativeReadsError(Exception):
 class AlleleTally:
     """Entries wait in `folder`, in a file for each block of cells. Several threads may add them."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, cpus: int) -> None:
+        self.folder, self.threads = folder, min(cpus, MAX_THREADS)
         self.lock = threading.Lock()
 
     def add(self, cells: np.ndarray, sites: np.ndarray, ref: np.ndarray, alt: np.ndarray) -> None:
@@ -37,7 +38,7 @@ class AlleleTally:
                 with self.lock, (self.folder / str(block)).open("ab") as file:
                     file.write(entries[first:stop].data)
 
-    def total(self, n_cells: int, n_sites: int, threads: int) -> tuple[sparse.csr_array, np.ndarray]:
+    def total(self, n_cells: int, n_sites: int) -> tuple[sparse.csr_array, np.ndarray]:
         """The counts of `AlleleCounts` at the sites that have a read, and a mask of those sites."""
         is_covered = np.zeros(n_sites, bool)
 
@@ -53,7 +54,7 @@ class AlleleTally:
             return sizes, columns, reads
 
         sizes, columns, reads = [np.zeros(1, np.int64)], np.zeros(0, np.int32), np.zeros(0, np.uint8)
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(self.threads) as pool:
             for block_sizes, block_columns, block_reads in pool.map(
                 add_up, range(-(-n_cells // BLOCK_CELLS))
             ):
