@@ -15,10 +15,11 @@ import time
 from pathlib import Path
 
 import numpy as np
-from synthetic_reads import CHROMOSOMES, concatenate, write_bam, write_vcf
+from synthetic_reads import CHROMOSOMES, concatenate, write_bam, write_genome, write_vcf
 
 BIN_SIZE = 20_000
 DISTINCT_FILES = 2
+PILEUP_FILES = 10
 RULE = ["-q", "20", "-F", "0xF84"]
 
 
@@ -54,7 +55,7 @@ class Bench:
                 (time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024)
             )
         wall, cpu, peak = min(runs)
-        print(f"  {label:36}{wall:7.1f} s{cpu:7.1f} CPU s{peak:7} MB", flush=True)
+        print(f"  {label:44}{wall:7.1f} s{cpu:7.1f} CPU s{peak:7} MB", flush=True)
         return wall
 
     def karyoflow(self, source: Path, until: str, files: list[Path], snps: Path | None = None) -> float:
@@ -153,17 +154,20 @@ class Bench:
         ):
             without, seconds[source] = (self.karyoflow(source, "count", files, snps) for snps in (None, vcf))
             print(f"  with SNPs / without {seconds[source] / without:.2f}")
-        print(f"  count / bcftools {seconds[cells[0].parent] / self.pileup(cells, vcf):.2f}")
+        genome = self.folder / "genome.fa"
+        if not genome.exists():
+            write_genome(genome)
+        for label, reference in (("--no-reference", ["--no-reference"]), ("-f genome.fa", ["-f", genome])):
+            peer = self.pileup(f"bcftools mpileup {label}", [*reference, "-T", vcf], cells)
+            print(f"  count / bcftools {seconds[cells[0].parent] / peer:.2f}")
 
-    def pileup(self, files: list[Path], vcf: Path) -> float:
-        """bcftools at its fastest: a share of the files on each thread, with no genome, BAQ or indels."""
-        listing = self.folder / "files.txt"
-        listing.write_text("\0".join(map(str, files)))
-        command = ["xargs", "-0", "-a", listing, "-n", -(-len(files) // self.threads), "-P", self.threads]
-        command += ["bcftools", "mpileup", "--no-reference", "-B", "-I", "-q", 20, "-Q", 20, "--ignore-RG"]
-        return self.time(
-            "bcftools mpileup", [*command, "-a", "AD", "-T", vcf, "-Ou", "-o", os.devnull], files
-        )
+    def pileup(self, label: str, options: list[object], files: list[Path]) -> float:
+        """A process for each file, without BAQ or indels. A few files are timed and stand for all."""
+        listing, timed = self.folder / "files.txt", files[:PILEUP_FILES]
+        listing.write_text("\0".join(map(str, timed)))
+        command = ["xargs", "-0", "-a", listing, "-n", 1, "-P", self.threads, "bcftools", "mpileup", *options]
+        command += ["-B", "-I", "-q", 20, "-Q", 20, "-a", "AD", "-Ou", "-o", os.devnull]
+        return self.time(f"{label}, {len(timed)} files", command, timed) * len(files) / len(timed)
 
 
 def main() -> None:

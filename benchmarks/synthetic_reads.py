@@ -55,6 +55,7 @@ RECORD = np.dtype(
 )
 BLOCK_RECORDS = 0xFF00 // RECORD.itemsize
 PIECE_RECORDS = 100_000
+LINE_BASES = 100
 SNP_SPACING = 1_500  # This gives the 2 million heterozygous sites of a human.
 
 
@@ -104,6 +105,15 @@ def write_vcf(path: Path) -> None:
                 f"{name}\t{at + 1}\t.\tA\tG\t.\tPASS\t.\tGT\t0|1\n" for at in snp_positions(contig)
             )
     pysam.tabix_index(str(path), preset="vcf", force=True)
+
+
+def write_genome(path: Path) -> None:
+    """An indexed FASTA of the right size, with A at every site."""
+    with path.open("w") as file:
+        for name, length in CONTIGS.items():
+            file.write(f">{name}\n")
+            file.writelines(["A" * LINE_BASES + "\n"] * (length // LINE_BASES))
+    pysam.faidx(str(path))
 
 
 def plant_alleles(records: np.ndarray, sites: np.ndarray, rng: np.random.Generator) -> None:

@@ -104,6 +104,7 @@ SAVED = {
     "no prefix": lambda text: text.replace("chr", "").encode(),
     "some prefixes": lambda text: text.replace("\nchr1\t1", "\n1\t1").encode(),
     "joined with cat": lambda text: f"{text}\n{text}".encode(),
+    "log and blank lines above": lambda text: f"nohup: ignoring input\n\n\n{text}".encode(),
     "no last line break": lambda text: text.rstrip().encode(),
 }
 
@@ -115,7 +116,7 @@ def test_a_file_as_people_save_it(tmp_path, form):
     assert sites_of(path) == EXPECTED
 
 
-@given(st.permutations(list(DONOR)), st.sampled_from([600, 700, 1 << 20]))
+@given(st.permutations(list(DONOR)), st.sampled_from([150, 700, 1 << 20]))
 def test_neither_the_order_nor_the_blocks_matter(tmp_path_factory, lines, block_bytes):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(records, "BLOCK_BYTES", block_bytes)

@@ -39,7 +39,7 @@ class Cellsnp:
 
 def open_cellsnp(folder: str, files: CellsnpFiles, bins: Bins, fasta: Path | None) -> Cellsnp:
     with open_text(files.cells) as text:
-        cells = [name for line in text if (name := line.strip().strip('"'))]
+        cells = [name for line in text if (name := line.partition("\t")[0].strip().strip('"'))]
     if repeated := [name for name, times in Counter(cells).items() if times > 1]:
         raise InputError(f"{files.cells}: lists {some(repeated)} twice. Give each cell a name of its own.")
     placed = read_snps(files.sites, bins, fasta)

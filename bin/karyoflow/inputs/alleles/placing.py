@@ -12,6 +12,7 @@ from karyoflow.inputs.alleles.records import Variants, read_variants
 from karyoflow.inputs.alleles.vcf import read_vcf_header
 from karyoflow.inputs.annotation.bins import require_contigs
 from karyoflow.inputs.annotation.builds import check_lengths, known_length
+from karyoflow.store.alleles import Genotype
 from karyoflow.store.reading import reading
 from karyoflow.store.sites import COLUMNS, Sites
 
@@ -43,7 +44,9 @@ def read_snps(path: Path, bins: Bins, fasta: Path | None) -> Placed:
     kept = inside[once_each(place, snvs.take(inside))]
     left_out.update({"outside the bins": len(snvs) - len(inside), "repeated": len(inside) - len(kept)})
 
-    kind = "heterozygous SNVs" if header.donor else "SNVs of a population"
+    # A sample without the key GT, as in a raw pileup, says no more than a list of sites.
+    is_list = not header.donor or (len(snvs) and (snvs["genotype"] == Genotype.UNKNOWN).all())
+    kind = "SNVs without genotypes" if is_list else "heterozygous SNVs"
     reasons = ", ".join(f"{n:,} {reason}" for reason, n in left_out.most_common() if n)
     if not len(kept):
         remedy = " For a mere list of sites, drop the sample with `bcftools view -G`." * bool(header.donor)

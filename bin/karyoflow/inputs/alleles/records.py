@@ -83,7 +83,7 @@ def parse(path: Path, header: VcfHeader) -> Iterator[pa.RecordBatch]:
         rows = csv.ReadOptions(
             use_threads=False,
             block_size=BLOCK_BYTES,
-            skip_rows=header.n_lines - 1,
+            skip_rows_after_names=header.n_lines - 1,
             column_names=names,
             encoding=codecs.lookup(encoding).name,
         )

@@ -1,6 +1,6 @@
 """VCF and BCF files: their headers, and their records as a stream of text."""
 
-import codecs
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -66,7 +66,8 @@ def read_vcf_header(path: Path) -> VcfHeader:
     lengths: dict[str, int] = {}
     is_of_plink, n_other_lines = False, 0
     with open_vcf(path) as (stream, encoding):
-        for number, text in enumerate(codecs.getreader(encoding)(stream, "replace"), 1):
+        lines = io.TextIOWrapper(stream, encoding, "replace")
+        for number, text in enumerate(lines, 1):
             line = text.strip('\ufeff" \t\r\n')
             if line.upper().startswith("#CHROM"):
                 # PLINK gives the position after a contig's last variant as its length.
