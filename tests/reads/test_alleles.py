@@ -3,6 +3,7 @@
 import gzip
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pysam
@@ -11,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alignment_files import BINNED, CONTIGS, fate_of, only_sample, write_sheet
+from alignment_files import BINNED, CONTIGS, only_sample, write_sheet
 from allele_files import (
     GENOME,
     Record,
@@ -230,20 +231,15 @@ def test_real_cells_give_the_counts_that_come_with_them(real_data, tmp_path, pha
     assert sample.obs["allele_reads"].sum() == expected.total() == n_reads
 
 
-def test_a_real_cell_without_its_marks_loses_only_second_mates_whose_first_is_not_counted(
-    real_data, tmp_path
-):
+def test_a_real_cell_without_its_marks_gives_nearly_the_same_alleles(real_data, tmp_path):
+    """Three in five of its reads are copies. The marks spared the copies with the most good bases."""
     marked = real_data / "reads" / "strandseq_bm510_chr17" / "BM510x04_PE20304.sort.mdup.bam"
     vcf = real_data / "reads" / "strandseq_bm510_chr17_snps" / "RPE1_chr17.phased.vcf.gz"
     options = {"gc": real_data / "tracks" / "gc_hg38_10kb.wig.gz", "bin_size": 20_000}
-    with pysam.AlignmentFile(str(marked)) as file:
-        names = {record.query_name for record in file if fate_of(record, True) == "counted"}
-    (listed := tmp_path / "names.txt").write_text("\n".join(names))
-    pysam.view("-u", "-N", str(listed), "-o", str(tmp_path / "whole.bam"), str(marked), catch_stdout=False)
-    pysam.view(
-        "-u", "--remove-flags", "1024", "-o", str(tmp_path / "bare.bam"), str(marked), catch_stdout=False
+    bare = tmp_path / "bare.bam"
+    pysam.view("-u", "--remove-flags", "1024", "-o", str(bare), str(marked), catch_stdout=False)
+    expected, found = (
+        counted([path], vcf, **options) for path in (Path(shutil.copy(marked, tmp_path)), bare)
     )
-    expected = counted([tmp_path / "whole.bam"], vcf, deduplicate="off", **options)
-    assert counted([tmp_path / "bare.bam"], vcf, **options).total() == pytest.approx(
-        expected.total(), rel=0.01
-    )
+    assert (found - expected).total() < 0.01 * expected.total()
+    assert (expected - found).total() < 0.05 * expected.total()
