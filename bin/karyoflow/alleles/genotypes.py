@@ -10,11 +10,13 @@ from karyoflow.alleles.kernels import ALT_FIRST, ARTEFACT, HOM_ALT, HOM_REF, N_K
 from karyoflow.alleles.noise import AlleleNoise
 from karyoflow.alleles.votes import Sites
 
+# At each kind of site, the share of ALT copies is the first of these plus A's share of the second.
+ALT_WITHOUT_A, ALT_OF_A = np.array([[0, 1, 1, 0, 0.5], [0, 0, -1, 1, 0]])
+
 
 def alt_chances(share_a: np.ndarray | float, noise: AlleleNoise) -> np.ndarray:
     """The chance of an ALT read at each kind of site, where A has this share of the copies: (..., kinds)."""
-    share_a = np.asarray(share_a, float)
-    return noise.alt_chance(np.stack(np.broadcast_arrays(0, 1, 1 - share_a, share_a, 0.5), axis=-1))
+    return noise.alt_chance(ALT_WITHOUT_A + np.multiply.outer(share_a, ALT_OF_A))
 
 
 class Belief(NamedTuple):
@@ -41,8 +43,9 @@ class Genotypes:
 
     def add(self, reads: np.ndarray, share_a: np.ndarray, sign: int = 1) -> None:
         """The windows in which `share_a` is NaN are left out."""
-        chances = alt_chances(np.nan_to_num(share_a), self.noise)
-        kernels.add_reads(self.log_likelihood, reads, self.edges, chances, sign * ~np.isnan(share_a))
+        if (is_known := ~np.isnan(share_a)).any():
+            chances = alt_chances(np.where(is_known, share_a, 0), self.noise)
+            kernels.add_reads(self.log_likelihood, reads, self.edges, chances, sign * is_known)
 
     def emission(self, likelihood: np.ndarray) -> np.ndarray:
         """The likelihood of each site if it is not switched, and if it is: (2, sites)."""

@@ -28,10 +28,8 @@ def add_reads(
 ) -> None:
     """Add a group's `reads` to (sites, kinds), or take them out, by the `signs` of the windows."""
     for window in np.flatnonzero(signs):
-        of_ref, of_alt = (
-            np.log1p(-alt_chances[window]) * signs[window],
-            np.log(alt_chances[window]) * signs[window],
-        )
+        of_ref = np.log1p(-alt_chances[window]) * signs[window]
+        of_alt = np.log(alt_chances[window]) * signs[window]
         for site in range(edges[window], edges[window + 1]):
             for kind in range(N_KINDS):
                 log_likelihood[site, kind] += reads[site, 0] * of_ref[kind] + reads[site, 1] * of_alt[kind]

@@ -46,7 +46,7 @@ def oriented(cells: dict[int, Haplotypes], reads: PhasedReads) -> dict[int, Hapl
     stretches = [stretch for cell, own in cells.items() for stretch in open_stretches(cell, own, reads)]
     stretches.sort(key=lambda one: -(one.imbalance**2) * (one.windows.stop - one.windows.start))
     for cell, pieces, windows, imbalance in stretches:
-        signed = signed_blocks(reads, np.array([cell]), windows.start, windows.stop)
+        signed = signed_blocks(reads, np.array([cell]), windows)
         signed.sum_duplicates()
         blocks = np.r_[reads.edges[windows.start] : reads.edges[windows.stop], n_sites + np.r_[windows]][
             signed.indices

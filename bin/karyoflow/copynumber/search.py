@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
 
-from karyoflow.alleles import splitting
 from karyoflow.alleles.model import AlleleModel, Totals
 from karyoflow.alleles.ploidy import ploidy_multiples
 from karyoflow.alleles.scores import CloneAlleles
+from karyoflow.alleles.splitting import split_by_agreement, split_by_imbalance
 from karyoflow.alleles.votes import Votes
 from karyoflow.copynumber.amplicons import amplicon_dispersion, amplified
 from karyoflow.copynumber.assignment import Clones, assign
@@ -74,9 +75,8 @@ class Search:
             return clones
         # No cell moves yet. Those of a clone that is still a mixture would crowd into its neighbours.
         clones = replace(clones, alleles=CloneAlleles.fit(self.alleles, self.totals(clones)))
-        before, clones = len(clones), self.divide(clones, (self.split_by_imbalance, self.split_by_agreement))
-        if len(clones) > before:
-            clones = self.divide(clones)
+        splitters = [partial(self.split_by_alleles, one) for one in (split_by_imbalance, split_by_agreement)]
+        clones = self.divide(clones, splitters)
         multiples = ploidy_multiples(self.alleles, self.totals(clones))
         return self.rescaled(clones, multiples)
 
@@ -193,15 +193,8 @@ class Search:
         )
         return split_groups(cells, self.members(clones), windows.opens_contig, MIN_CELLS, self.threads)
 
-    def split_by_imbalance(self, clones: Clones) -> np.ndarray:
-        assert clones.alleles
-        return splitting.split_by_imbalance(clones.alleles, self.members(clones, strict=True), self.threads)
-
-    def split_by_agreement(self, clones: Clones) -> np.ndarray:
-        assert clones.alleles
-        return splitting.split_by_agreement(
-            clones.alleles.reads, self.members(clones, strict=True), self.threads
-        )
+    def split_by_alleles(self, splitter: Callable[..., np.ndarray], clones: Clones) -> np.ndarray:
+        return splitter(clones.alleles, self.members(clones, strict=True), clones.event_spans, self.threads)
 
     def refit_bias(self, clones: Clones) -> None:
         """Measure GC and library bias again, now that copy number is known."""
