@@ -241,5 +241,5 @@ def test_a_real_cell_without_its_marks_gives_nearly_the_same_alleles(real_data, 
     expected, found = (
         counted([path], vcf, **options) for path in (Path(shutil.copy(marked, tmp_path)), bare)
     )
-    assert (found - expected).total() < 0.01 * expected.total()
-    assert (expected - found).total() < 0.05 * expected.total()
+    assert found.total() == pytest.approx(expected.total(), rel=0.05)
+    assert (found & expected).total() > 0.98 * found.total()

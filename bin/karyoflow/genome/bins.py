@@ -11,7 +11,7 @@ import numpy as np
 from karyoflow.errors import InputError
 from karyoflow.genome.assemblies import load_assembly
 from karyoflow.genome.contigs import bare, match_contigs, some
-from karyoflow.genome.recognition import builds_differ, other_length, recognise_lengths
+from karyoflow.genome.recognition import matching_lengths
 from karyoflow.genome.sex import SHARED_ROLES, SINGLE_SEX_ROLES, SexContigs, assumed_sex_contigs
 
 if TYPE_CHECKING:
@@ -148,13 +148,7 @@ class Bins:
     def spellings(self, lengths: Mapping[str, int], source: object) -> dict[str, str]:
         """The name that `source` has for each contig. It must have all of them, at equal lengths."""
         ours = dict(zip(self.rows, self.contig_lengths.tolist(), strict=True))
-        spelt = match_contigs(ours, lengths)
-        if len(spelt) < len(ours) and (assembly := self.assembly or recognise_lengths(ours)):
-            spelt = match_contigs(ours, lengths, load_assembly(assembly).chromosome)
-        for name, expected in ours.items():
-            if expected and name in spelt and lengths[spelt[name]] != expected:
-                evidence = other_length(spelt[name], lengths[spelt[name]], expected)
-                raise InputError(builds_differ(source, evidence, *map(recognise_lengths, (lengths, ours))))
+        spelt = matching_lengths(ours, lengths, source, self.assembly)
         if missing := [name for name in ours if name not in spelt]:
             raise InputError(
                 f"{source}: has no contig {some(missing)}; it has {some(lengths)}. Use files of one genome, "

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from math import inf, log
 
+from karyoflow.errors import InputError
 from karyoflow.genome.assemblies import ASSEMBLIES, Assembly, load_assembly
+from karyoflow.genome.contigs import match_contigs
 
 NEAR_END_BP = 3_000_000  # Filters take the bins of a telomere and its repeats, but seldom more.
 # How often the bins of a chromosome stop: at its very end, within one bin, near it, or anywhere.
@@ -90,3 +92,17 @@ def builds_differ(source: object, evidence: str, its_build: str, our_build: str)
 
 def other_length(contig: str, length: int, expected: int) -> str:
     return f"contig {contig} is {length:,} bases long here and {expected:,} in the input"
+
+
+def matching_lengths(
+    ours: Mapping[str, int], lengths: Mapping[str, int], source: object, assembly: str = ""
+) -> dict[str, str]:
+    """The name in `source` of each of our contigs that it has. A length that differs from ours is refused."""
+    spelt = match_contigs(ours, lengths)
+    if len(spelt) < len(ours) and (assembly := assembly or recognise_lengths(ours)):
+        spelt = match_contigs(ours, lengths, load_assembly(assembly).chromosome)
+    for name, expected in ours.items():
+        if expected and name in spelt and lengths[spelt[name]] != expected:
+            evidence = other_length(spelt[name], lengths[spelt[name]], expected)
+            raise InputError(builds_differ(source, evidence, *map(recognise_lengths, (lengths, ours))))
+    return spelt

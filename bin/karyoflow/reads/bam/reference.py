@@ -7,9 +7,8 @@ from pathlib import Path
 from xopen import xopen
 
 from karyoflow.errors import InputError
-from karyoflow.genome.assemblies import load_assembly
-from karyoflow.genome.contigs import bare, match_contigs, some
-from karyoflow.genome.recognition import builds_differ, other_length, recognise_lengths
+from karyoflow.genome.contigs import some
+from karyoflow.genome.recognition import matching_lengths
 from karyoflow.reads.bam.alignments import open_alignments, read_header
 from karyoflow.reads.bam.htslib import start_tool
 from karyoflow.store.reading import reading
@@ -68,12 +67,7 @@ def spelt_in_genome(
     contigs: dict[str, int], path: Path, lengths: dict[str, int], fasta: Path
 ) -> dict[str, str]:
     """The genome's name for each of a file's contigs. It must have all of them, at equal lengths."""
-    assembly = "" if contigs.keys() <= lengths.keys() else recognise_lengths(contigs)
-    spelt = match_contigs(contigs, lengths, load_assembly(assembly).chromosome if assembly else bare)
-    for name, own in spelt.items():
-        if lengths[own] != contigs[name]:
-            evidence = other_length(own, lengths[own], contigs[name])
-            raise InputError(builds_differ(fasta, evidence, *map(recognise_lengths, (lengths, contigs))))
+    spelt = matching_lengths(contigs, lengths, fasta)
     if missing := [name for name in contigs if name not in spelt]:
         raise InputError(
             f"{fasta}: has no contig {some(missing)}, which {path} lists. To count alleles from CRAM, give "
