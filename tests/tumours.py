@@ -110,12 +110,7 @@ class Tumour:
 
     def call(self, folder, candidates=0, **options):
         """The result of `call`, which by default is told that all cells are one candidate."""
-        parts = [self.assemble(folder), folder / "cluster.h5", folder / "call.h5"]
-        with Parts(parts[0]) as sample, write_part(parts[1]) as part:
-            obs = sample.obs
-            part.add(obs=pd.DataFrame({"candidate": np.where(obs["qc_pass"], candidates, -1)}, obs.index))
-        call(parts[:2], parts[2], Options(threads=1, **options))
-        return result_of(parts)
+        return call_assembled(self.assemble(folder), candidates, **options)
 
     def through_all_stages(self, folder):
         parts = [self.assemble(folder)]
@@ -129,6 +124,15 @@ class Tumour:
         """The share of the calls in passing cells that are right."""
         state, passed = result.layers["state"], result.obs["qc_pass"].to_numpy()
         return (state == np.array(self.copies))[passed][:, ~result.var["masked"]].mean()
+
+
+def call_assembled(assembled, candidates=0, **options):
+    parts = [assembled, assembled.with_name("cluster.h5"), assembled.with_name("call.h5")]
+    with Parts(assembled) as sample, write_part(parts[1]) as part:
+        obs = sample.obs
+        part.add(obs=pd.DataFrame({"candidate": np.where(obs["qc_pass"], candidates, -1)}, obs.index))
+    call(parts[:2], parts[2], Options(**{"threads": 1} | options))
+    return result_of(parts)
 
 
 def result_of(parts):

@@ -16,15 +16,14 @@ def signed_blocks(
     of its own. Each read is an entry, so a block may have several.
     """
     edges = reads.edges[windows.start : windows.stop + 1]
-    sites = slice(edges[0], edges[-1])
-    spans, here = reads.votes.spans(cells, sites), reads.votes.sites[sites]
-    alleles = np.concatenate([reads.votes.alleles[a:b] for a, b in spans.T]) - 2 * sites.start
-    window = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
-    block = np.where(here.is_phased, len(here) + window, np.arange(len(here)))
-    is_read = (reads.phasing.heterozygous[sites] > 0.5) & np.broadcast_to(is_used, len(edges) - 1)[window]
-    of_ref = np.where(here.genotype == Genotype.ALT_FIRST, -1, 1) * is_read
-    values = np.outer(of_ref, [1, -1]).astype(np.float32).ravel()[alleles]
-    rows = np.r_[0, (spans[1] - spans[0]).cumsum()]
-    matrix = sparse.csr_array((values, block[alleles >> 1], rows), (len(cells), len(here) + len(edges) - 1))
+    n_sites, n_windows = edges[-1] - edges[0], len(edges) - 1
+    by_cell = [reads.votes.within(cell, slice(edges[0], edges[-1])) for cell in cells]
+    site, is_alt = np.divmod(np.concatenate(by_cell), 2)
+    genotype, window = reads.votes.sites.genotype[site], edges.searchsorted(site, side="right") - 1
+    block = np.where(genotype >= Genotype.REF_FIRST, n_sites + window, site - edges[0])
+    is_read = (reads.phasing.heterozygous[site] > 0.5) & np.broadcast_to(is_used, n_windows)[window]
+    signs = np.where(is_alt == (genotype == Genotype.ALT_FIRST), 1, -1) * is_read
+    rows = np.cumsum([0, *map(len, by_cell)])
+    matrix = sparse.csr_array((signs.astype(np.float32), block, rows), (len(cells), n_sites + n_windows))
     matrix.eliminate_zeros()
     return matrix

@@ -67,9 +67,7 @@ def call_haplotypes(
 ) -> Haplotypes:
     """From the cell's total `states` on the segments that begin at the bins `starts`."""
     windows = reads.haplotypes.windows
-    pieces, fine = (
-        Segments(windows.grid, np.union1d(bins, starts)) for bins in (base.starts, windows.starts)
-    )
+    pieces, fine = Segments(windows.grid, base.starts).cut_at(starts), windows.cut_at(starts)
     totals = states[Segments(windows.grid, starts).at(pieces.starts)].astype(int)
     edges = reads.edges if len(fine) == len(windows) else reads.votes.sites.edges(fine.starts)
     offered, unswitched = offered_copies(totals), reads.phasing.unswitched[windows.at(fine.starts)]

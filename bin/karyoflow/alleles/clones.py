@@ -1,4 +1,4 @@
-"""The haplotypes of the clones on one contig, each called from the phase that the others give."""
+"""The haplotypes of the clones on one contig, each called from the phase that deeper ones give."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -71,26 +71,23 @@ class ContigClones:
         return capped(pooled)
 
     def call_lineage(self, lineage: Lineage) -> None:
-        """First all its cells together, which finds what no clone could alone, and then each clone."""
+        """First all its cells together, which finds what no clone could alone, and then clone by clone."""
         totals = self.totals[lineage.clones[0]]
         for clone in lineage.clones:
             self.place(clone, np.nan)
         normal = normal_haplotypes(self.normal, lineage.doubled)
         trunk, costs = self.path(self.trunk_reads(lineage), totals, normal, FROM_NORMAL)
-        for clone in lineage.clones:
-            self.place(
-                clone, np.where(self.totals[clone] == totals, shares_of(trunk.copies_a, totals), np.nan)
-            )
         self.keep(lineage.clones[0], trunk, costs)
-        if lineage.relatives:
-            for clone, relative in zip(lineage.clones, [lineage.clones[0], *lineage.relatives], strict=True):
-                self.call_clone(clone, relative, normal)
+        if not lineage.relatives:
+            self.place(lineage.clones[0], shares_of(trunk.copies_a, totals))
+            return
+        for clone, relative in zip(lineage.clones, [lineage.clones[0], *lineage.relatives], strict=True):
+            self.call_clone(clone, relative, normal)
 
     def call_clone(self, clone: int, relative: int, normal: np.ndarray) -> None:
         """Where the relative has no call, the clone's own reads must show what it has."""
         totals, opens_contig = self.totals[clone], np.arange(len(self.normal)) == 0
         base = np.array([self.copies_a[relative], self.totals[relative] - self.copies_a[relative]])
-        self.place(clone, np.nan)
         path, costs = self.path(self.reads[clone], totals, base, FROM_SISTER)
         alone = best_path(costs, totals, normal, opens_contig, FROM_NORMAL)
         inherited = Path(base[0], self.is_called[relative], self.is_oriented[relative])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from karyoflow.alleles import kernels, phase
-from karyoflow.alleles.kernels import ALT_FIRST, ARTEFACT, HOM_ALT, HOM_REF, N_KINDS, REF_FIRST
+from karyoflow.alleles.kernels import ALT_FIRST, N_KINDS, REF_FIRST
 from karyoflow.alleles.noise import AlleleNoise
 from karyoflow.alleles.votes import Sites
 
@@ -22,7 +22,7 @@ def alt_chances(share_a: np.ndarray | float, noise: AlleleNoise) -> np.ndarray:
 class Belief(NamedTuple):
     """What the reads that have been added say of each site."""
 
-    likelihood: np.ndarray  # (sites, kinds), with the prior that a homozygous site is REF or ALT
+    likelihood: np.ndarray  # (sites, kinds)
     before: np.ndarray  # (sites,) the chance that it is not switched, given the sites before it
     after: np.ndarray
 
@@ -35,7 +35,6 @@ class Genotypes:
         self.ref_on_a = phase.REF_ON_A[sites.genotype]
         self.switches = phase.switch_chances(sites, noise.switch_rate)
         self.log_likelihood = np.zeros((len(sites), N_KINDS), np.float32)
-        self.log_likelihood[:, [HOM_REF, HOM_ALT]] = np.log([1 - noise.homozygous_alt, noise.homozygous_alt])
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """From windows to sites."""
@@ -49,15 +48,11 @@ class Genotypes:
 
     def emission(self, likelihood: np.ndarray) -> np.ndarray:
         """The likelihood of each site if it is not switched, and if it is: (2, sites)."""
-        density, artefacts = self.noise.usual_density, self.noise.artefact_share
-        unphased = (1 - density) * (likelihood[:, HOM_REF] + likelihood[:, HOM_ALT])
-        unphased += artefacts * likelihood[:, ARTEFACT] + kernels.FLOOR
-        ref_first, alt_first = density * likelihood[:, REF_FIRST], density * likelihood[:, ALT_FIRST]
-        leaning = self.ref_on_a * (ref_first - alt_first)
-        return np.array([unphased + alt_first + leaning, unphased + ref_first - leaning])
+        (prior,) = self.noise.kind_priors(np.array([self.noise.usual_density]))
+        return kernels.emissions(likelihood, prior, self.ref_on_a)
 
     def belief(self) -> Belief:
-        likelihood = np.exp(self.log_likelihood - np.maximum.reduce(list(self.log_likelihood.T))[:, None])
+        likelihood = np.exp(self.log_likelihood)
         if not self.sites.is_phased.any():
             return Belief(likelihood, *np.full((2, len(self.sites)), 0.5))
         return Belief(likelihood, *phase.from_both_sides(self.emission(likelihood), self.switches))
@@ -74,8 +69,7 @@ class Genotypes:
             self.edges,
             alt_chances(np.nan_to_num(shares), self.noise),
             np.isfinite(shares).sum(1),
-            densities,
-            self.noise.artefact_share,
+            self.noise.kind_priors(densities),
             self.ref_on_a,
             switches,
             belief.before,
@@ -95,9 +89,9 @@ class Genotypes:
     def posterior(self, belief: Belief, straight: np.ndarray) -> np.ndarray:
         """Of (sites, kinds), given the chance from its neighbours that each site is not switched."""
         densities, weights = self.noise.density_prior()
-        density = softmax(self.density_likelihoods(belief, densities) + np.log(weights), axis=1) @ densities
-        by_window = np.c_[1 - density, 1 - density, density, density, 0 * density + self.noise.artefact_share]
-        joint = belief.likelihood * self.spread(by_window.astype(np.float32).clip(kernels.FLOOR))
+        by_window = softmax(self.density_likelihoods(belief, densities) + np.log(weights), axis=1)
+        priors = (by_window @ self.noise.kind_priors(densities)).astype(np.float32)
+        joint = belief.likelihood * self.spread(priors.clip(kernels.FLOOR))
         ref_on_a = 1 - self.ref_on_a + straight * (2 * self.ref_on_a - 1)
         joint[:, REF_FIRST] *= ref_on_a
         joint[:, ALT_FIRST] *= 1 - ref_on_a

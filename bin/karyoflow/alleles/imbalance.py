@@ -18,19 +18,24 @@ from karyoflow.alleles.phasing import Phasing
 from karyoflow.alleles.votes import Votes
 from karyoflow.model.coverage import TINY, Sums
 
-PHASED_READ = 0.8  # A read of this certainty is of its haplotype nine times in ten.
+PHASED_SITE = 0.64  # At a site of this information, a read is of its haplotype nine times in ten.
 
 
 @njit(cache=True, nogil=True)
 def _sum_certainties(alleles: np.ndarray, certainties: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    sums, vote = np.empty((2, len(edges) - 1), np.float32), 0
+    """Over the windows between the sites `edges`: (2, windows)."""
+    running = np.zeros((2, len(alleles) + 1), np.int64)
+    certainty, information = running[0], running[1]
+    for vote, allele in enumerate(alleles):
+        certainty[vote + 1] = certainty[vote] + certainties[np.uint32(allele), 0]
+        information[vote + 1] = information[vote] + certainties[np.uint32(allele), 1]
+    sums, stop = np.empty((2, len(edges) - 1), np.float32), 0
     for window in range(len(edges) - 1):
-        certainty, information = 0, 0
-        while vote < len(alleles) and alleles[vote] < 2 * edges[window + 1]:
-            certainty += certainties[alleles[vote], 0]
-            information += certainties[alleles[vote], 1]
-            vote += 1
-        sums[0, window], sums[1, window] = certainty / CERTAIN, information / CERTAIN
+        first = stop
+        while stop < len(alleles) and alleles[stop] < 2 * edges[window + 1]:
+            stop += 1
+        sums[0, window] = (certainty[stop] - certainty[first]) / CERTAIN
+        sums[1, window] = (information[stop] - information[first]) / CERTAIN
     return sums
 
 
@@ -38,8 +43,9 @@ def _sum_certainties(alleles: np.ndarray, certainties: np.ndarray, edges: np.nda
 def _count_phased(
     alleles: np.ndarray, certainties: np.ndarray, sign: int, bins: np.ndarray, counts: np.ndarray
 ) -> None:
-    for allele in alleles:
-        counts[bins[allele >> 1]] += sign * certainties[allele, 0] >= PHASED_READ * CERTAIN
+    for allele in alleles.view(np.uint32):
+        is_counted = (sign * certainties[allele, 0] > 0) & (certainties[allele, 1] >= PHASED_SITE * CERTAIN)
+        counts[bins[allele >> 1]] += is_counted
 
 
 def imbalance_of(copies_a: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -92,12 +98,14 @@ class PhasedReads:
             runs = sums.discounted(discount).merge(first_windows)
             return runs.observed, runs.expected, dispersion(sums, self.is_mixed)
 
+        by_clone = np.argsort(
+            self.labels
+        )  # The cells of a clone read the same certainties, which stay cached.
         with ThreadPoolExecutor(threads) as pool:
-            observed, expected, dispersions = map(
-                np.array, zip(*pool.map(of_cell, range(len(self.votes))), strict=True)
-            )
+            columns = zip(*pool.map(of_cell, by_clone), strict=True)
+        observed, expected, dispersions = (np.array(column)[by_clone.argsort()] for column in columns)
         return Sums(observed, expected).discounted(dispersions[:, None].astype(np.float32)), dispersions
 
     def count_into(self, counts: np.ndarray, cell: int, sign: int, bin_of_site: np.ndarray) -> None:
-        """Count by bin a cell's reads that are of haplotype A (`sign` 1) or B (-1) beyond much doubt."""
+        """Count by bin a cell's reads of haplotype A (`sign` 1) or B (-1), at sites of known phase."""
         _count_phased(self.votes.of_cell(cell), self.certainties(cell), sign, bin_of_site, counts)

@@ -26,13 +26,17 @@ def add_reads(
     alt_chances: np.ndarray,
     signs: np.ndarray,
 ) -> None:
-    """Add a group's `reads` to (sites, kinds), or take them out, by the `signs` of the windows."""
+    """Add `reads` to (sites, kinds) or take them out, by each window's sign. The best is 0."""
     for window in np.flatnonzero(signs):
         of_ref = np.log1p(-alt_chances[window]) * signs[window]
         of_alt = np.log(alt_chances[window]) * signs[window]
         for site in range(edges[window], edges[window + 1]):
+            best = np.float32(-1e30)
             for kind in range(N_KINDS):
                 log_likelihood[site, kind] += reads[site, 0] * of_ref[kind] + reads[site, 1] * of_alt[kind]
+                best = max(best, log_likelihood[site, kind])
+            for kind in range(N_KINDS):
+                log_likelihood[site, kind] -= best
 
 
 @kernel
@@ -42,8 +46,7 @@ def window_likelihoods(
     edges: np.ndarray,
     alt_chances: np.ndarray,
     n_options: np.ndarray,
-    densities: np.ndarray,
-    artefact_share: float,
+    priors: np.ndarray,
     ref_on_a: np.ndarray,
     switches: np.ndarray,
     before: np.ndarray,
@@ -52,12 +55,11 @@ def window_likelihoods(
     """The log-likelihood of (windows, options, densities), summed over the sites' kinds and the switches.
 
     `others` is what the other groups say of each site, (sites, kinds), and `before` and `after` of its
-    switch. `alt_chances` is (windows, options, kinds).
+    switch. `alt_chances` is (windows, options, kinds), and `priors` is (densities, kinds).
     """
-    result = np.full((*alt_chances.shape[:2], len(densities)), -np.inf)
+    result = np.full((*alt_chances.shape[:2], len(priors)), -np.inf)
     powers = np.ones((alt_chances.shape[1], 2, MAX_DEPTH + 2, N_KINDS))
     straight, switched, logs = np.empty((3, *result.shape[1:]))
-    heterozygous, homozygous = densities * (1 - artefact_share), (1 - densities) * (1 - artefact_share)
     for window in range(len(result)):
         first, stop, options = edges[window], edges[window + 1], n_options[window]
         if first == stop:
@@ -73,23 +75,26 @@ def window_likelihoods(
         straight[:], switched[:], logs[:] = before[first], 1 - before[first], 0
         for site in range(first, stop):
             of_ref, of_alt = powers[:, 0, reads[site, 0]], powers[:, 1, reads[site, 1]]
-            either = others[site, HOM_REF] * of_ref[0, HOM_REF] * of_alt[0, HOM_REF]
-            either += others[site, HOM_ALT] * of_ref[0, HOM_ALT] * of_alt[0, HOM_ALT]
-            artefact = artefact_share * others[site, ARTEFACT] * of_ref[0, ARTEFACT] * of_alt[0, ARTEFACT]
-            scale = 1 / (either + artefact + others[site, REF_FIRST] + others[site, ALT_FIRST])
+            hom_ref = others[site, HOM_REF] * of_ref[0, HOM_REF] * of_alt[0, HOM_REF]
+            hom_alt = others[site, HOM_ALT] * of_ref[0, HOM_ALT] * of_alt[0, HOM_ALT]
+            artefact = (
+                priors[0, ARTEFACT] * others[site, ARTEFACT] * of_ref[0, ARTEFACT] * of_alt[0, ARTEFACT]
+            )
+            scale = 1 / (hom_ref + hom_alt + artefact + others[site, REF_FIRST] + others[site, ALT_FIRST])
             switch = switches[site] if site > first else 0.0
             for option in range(options):
                 ref_first = others[site, REF_FIRST] * of_ref[option, REF_FIRST] * of_alt[option, REF_FIRST]
                 alt_first = others[site, ALT_FIRST] * of_ref[option, ALT_FIRST] * of_alt[option, ALT_FIRST]
                 if_straight = (alt_first + ref_on_a[site] * (ref_first - alt_first)) * scale
                 if_switched = (ref_first + alt_first) * scale - if_straight
-                for level in range(len(densities)):
-                    unphased = (homozygous[level] * either + artefact) * scale + FLOOR
+                for level in range(len(priors)):
+                    unphased = priors[level, HOM_REF] * hom_ref + priors[level, HOM_ALT] * hom_alt
+                    unphased = (unphased + artefact) * scale + FLOOR
                     flow = switch * (switched[option, level] - straight[option, level])
                     straight[option, level] += flow
                     switched[option, level] -= flow
-                    straight[option, level] *= unphased + heterozygous[level] * if_straight
-                    switched[option, level] *= unphased + heterozygous[level] * if_switched
+                    straight[option, level] *= unphased + priors[level, REF_FIRST] * if_straight
+                    switched[option, level] *= unphased + priors[level, REF_FIRST] * if_switched
             if (site - first) % RESCALING == RESCALING - 1:
                 rescale(straight[:options], switched[:options], logs[:options])
         ending = after[stop - 1] * straight[:options] + (1 - after[stop - 1]) * switched[:options]
@@ -139,3 +144,20 @@ def read_certainties(
                     information > 0
                 )
                 result[site, allele, 1] = information
+
+
+@kernel
+def emissions(likelihood: np.ndarray, prior: np.ndarray, ref_on_a: np.ndarray) -> np.ndarray:
+    """The likelihood of each site if it is not switched, and if it is: (2, sites), from (sites, kinds)."""
+    result = np.empty((2, len(likelihood)))
+    for site in range(len(likelihood)):
+        unphased = FLOOR
+        for kind in (HOM_REF, HOM_ALT, ARTEFACT):
+            unphased += prior[kind] * likelihood[site, kind]
+        ref_first, alt_first = (
+            prior[REF_FIRST] * likelihood[site, REF_FIRST],
+            prior[ALT_FIRST] * likelihood[site, ALT_FIRST],
+        )
+        leaning = ref_on_a[site] * (ref_first - alt_first)
+        result[0, site], result[1, site] = unphased + alt_first + leaning, unphased + ref_first - leaning
+    return result

@@ -7,6 +7,7 @@ import numpy as np
 
 from karyoflow.alleles import phase
 from karyoflow.alleles.clones import ContigClones
+from karyoflow.alleles.genotypes import ALT_OF_A, ALT_WITHOUT_A
 from karyoflow.alleles.kernels import ALT_FIRST, HOM_ALT, HOM_REF, REF_FIRST
 from karyoflow.alleles.noise import DENSITIES, MAX_ERROR, MIN_ERROR, SWITCH_RATES, AlleleNoise, fit_weights
 from karyoflow.alleles.phasing import site_posterior
@@ -22,7 +23,7 @@ class Tally(NamedTuple):
     switch_rates: np.ndarray  # (rates,) log-likelihoods
     errors: np.ndarray  # (clones, 2) the right and the wrong reads, where each has one allele
     alleles: np.ndarray  # the REF and the ALT reads of heterozygous sites
-    homozygous: np.ndarray  # the REF/REF and the ALT/ALT sites
+    kinds: np.ndarray  # the number of sites of each kind
 
 
 def tally(contig: ContigClones) -> Tally:
@@ -41,20 +42,16 @@ def tally(contig: ContigClones) -> Tally:
         phase.filtered(emission, phase.switch_chances(genotypes.sites, rate))[1] for rate in SWITCH_RATES
     ]
     densities = genotypes.density_likelihoods(belief, DENSITIES)[np.diff(genotypes.edges) > 0]
-    return Tally(
-        densities, np.array(rates), np.array(errors), alleles, posterior[:, [HOM_REF, HOM_ALT]].sum(0)
-    )
+    return Tally(densities, np.array(rates), np.array(errors), alleles, np.ones(len(posterior)) @ posterior)
 
 
 def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> AlleleNoise:
     """`noise` with every part measured again. The weights of the densities are fitted from `start`."""
-    densities, rates_by_contig, errors, alleles, homozygous = zip(*tallies, strict=True)
+    densities, rates_by_contig, errors, alleles, kinds = zip(*tallies, strict=True)
     ref, alt = np.sum(alleles, axis=0)
     # Reads follow no phase where a clone is a mixture, which says nothing of the VCF.
     rates = sum(own for own in rates_by_contig if own.argmax() < len(SWITCH_RATES) - 1)
-    hom_ref, hom_alt = np.sum(homozygous, axis=0) + PRIOR_READS * np.array(
-        [1 - noise.homozygous_alt, noise.homozygous_alt]
-    )
+    sites, alt_copies = np.sum(kinds, axis=0), ALT_WITHOUT_A + ALT_OF_A / 2
     # The median passes over a clone whose cells lost opposite haplotypes and are yet to be told apart.
     right, wrong = np.concatenate(errors).T
     error = weighted_median(
@@ -62,7 +59,9 @@ def measured(noise: AlleleNoise, tallies: list[Tally], start: np.ndarray) -> All
     )
     return replace(
         noise,
-        homozygous_alt=float(hom_alt / (hom_ref + hom_alt)),
+        alt_frequency=float(
+            (sites @ alt_copies + PRIOR_READS * noise.alt_frequency) / (sites.sum() + PRIOR_READS)
+        ),
         weights=fit_weights(np.concatenate(densities), start),
         error=float(np.clip(error, MIN_ERROR, MAX_ERROR)),
         alt_share=float((alt + PRIOR_READS / 2) / (ref + alt + PRIOR_READS)),

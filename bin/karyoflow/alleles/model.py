@@ -11,6 +11,7 @@ import numpy as np
 
 from karyoflow.alleles import measuring
 from karyoflow.alleles.clones import ContigClones, Lineage
+from karyoflow.alleles.donor import is_another_donor
 from karyoflow.alleles.genotypes import Genotypes
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.noise import DENSITIES, AlleleNoise, fit_weights
@@ -19,7 +20,6 @@ from karyoflow.alleles.phasing import Phasing, phase_reads, site_posterior
 from karyoflow.alleles.votes import Votes, capped
 from karyoflow.genome.segments import Segments
 from karyoflow.model.thresholds import ROUNDS
-from karyoflow.progress import log
 from karyoflow.store.alleles import Genotype
 
 PHASE_WINDOW_BP = 200_000  # This holds about a hundred heterozygous sites, and seldom a switch error.
@@ -50,12 +50,17 @@ class AlleleModel:
     votes: Votes
     noise: AlleleNoise
     threads: int
+    is_foreign: bool = False  # The genotypes are not those of the cells' donor, and give no calls.
 
     @classmethod
     def measure(cls, votes: Votes, totals: Totals, threads: int) -> Self:
         """The noise is measured with all cells taken for balanced, and again from the clones so called."""
-        pooled = votes.pooled(np.flatnonzero(totals.labels >= 0), slice(0, len(votes.sites)))
-        is_genotyped = bool(np.mean(votes.sites.genotype != Genotype.UNKNOWN) > 0.5)
+        every_site = slice(0, len(votes.sites))
+        clones = [
+            votes.pooled(np.flatnonzero(totals.labels == k), every_site) for k in range(len(totals.states))
+        ]
+        pooled = np.add.reduce(np.array(clones), dtype=np.uint16)
+        is_genotyped = bool(2 * np.sum(votes.sites.genotype != Genotype.UNKNOWN) > len(votes.sites))
         start = AlleleNoise.unmeasured(is_genotyped, votes.shows_dropout(pooled), pooled)
 
         def as_balanced(contig: ContigClones) -> np.ndarray:
@@ -69,12 +74,15 @@ class AlleleModel:
             return measuring.tally(contig)
 
         model = cls(votes, start, threads)
-        weights = fit_weights(np.concatenate(model.on_paired_contigs(totals, as_balanced)), start.weights)
+        if is_genotyped and is_another_donor(clones):
+            return replace(model, is_foreign=True)
+        if not (balanced := model.on_paired_contigs(totals, as_balanced)):
+            return model
+        weights = fit_weights(np.concatenate(balanced), start.weights)
         model = replace(model, noise=replace(start, weights=weights))
         for _ in range(ROUNDS):
             before, tallies = model.noise, model.on_paired_contigs(totals, as_called)
             model = replace(model, noise=measuring.measured(before, tallies, start.weights))
-            log.debug("%s %s", model.noise.usual_density, model.noise)
             if abs(model.noise.usual_density - before.usual_density) < SETTLED * before.usual_density:
                 break
         return model

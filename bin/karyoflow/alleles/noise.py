@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, softmax
 
-from karyoflow.alleles.votes import discordance
+from karyoflow.alleles.donor import OWN_DENSITY
 
 # The share of a window's listed sites that is heterozygous is one of these. It varies much along a genome.
 DENSITIES = np.r_[0, expit(np.linspace(-4.6, 4, 15))]
@@ -21,16 +21,14 @@ HOMOZYGOUS_WINDOWS = {True: 0.02, False: 0.3}
 MIN_ERROR, MAX_ERROR = 0.001, 0.05  # Bases of quality 20 lie between these, with any foreign reads.
 NEGLIGIBLE = 0.01  # A density with less weight is not worth the time.
 EM_ROUNDS = 50
-FEW_SITES = 0.05  # A smaller share of the sites cannot be measured.
-# Of the sites that are heterozygous in one person, about 0.4 are so in another, and up to 0.7 in a sibling.
-OWN_DENSITY = 0.8
+RAREST = 0.01  # No genotype is taken to be rarer.
 
 
 @dataclass(frozen=True)
 class AlleleNoise:
     is_genotyped: bool  # The sites are the donor's heterozygous ones, and not a population's.
     has_dropout: bool
-    homozygous_alt: float  # the share of the homozygous sites that are ALT
+    alt_frequency: float  # the share of ALT among the donor's alleles at the sites
     weights: np.ndarray  # of the `DENSITIES`
     error: float = 0.005  # the chance that a read shows the other allele
     alt_share: float = 0.5  # of the reads of a balanced site, under reference bias
@@ -39,13 +37,22 @@ class AlleleNoise:
     @classmethod
     def unmeasured(cls, is_genotyped: bool, has_dropout: bool, pooled: np.ndarray) -> Self:
         """Before any fit, from the `pooled` votes of all cells, (sites, 2)."""
-        weights = softmax(10 * DENSITIES if is_genotyped else -DENSITIES)
-        # Half of the reads of a heterozygous site are ALT, and half of their pairs disagree.
-        alt, heterozygous = pooled[:, 1].sum() / max(pooled.sum(), 1), 2 * discordance(pooled, pooled.sum(1))
-        homozygous_alt = (alt - heterozygous / 2 + FEW_SITES / 2) / (max(1 - heterozygous, 0) + FEW_SITES)
-        return cls(
-            is_genotyped, has_dropout, float(np.clip(homozygous_alt, FEW_SITES, 1 - FEW_SITES)), weights
+        # Lower densities would take the place of imbalance, which genotypes have no need of.
+        is_possible = (DENSITIES == 0) | (DENSITIES > OWN_DENSITY)
+        weights = softmax(np.where(is_possible, 10 * DENSITIES, -np.inf) if is_genotyped else -DENSITIES)
+        return cls(is_genotyped, has_dropout, (pooled[:, 1].sum() + 1) / (pooled.sum() + 2), weights)
+
+    def kind_priors(self, densities: np.ndarray) -> np.ndarray:
+        """The chance of each kind of site, (densities, kinds). The two heterozygous kinds have their sum.
+
+        ALT is as common at any density, so that a run of homozygosity reads just as LOH does.
+        """
+        homozygous = np.clip(
+            np.array([1 - self.alt_frequency, self.alt_frequency]) - densities[:, None] / 2, RAREST, None
         )
+        homozygous *= (1 - densities[:, None]) / homozygous.sum(1, keepdims=True)
+        real = np.c_[homozygous, densities, densities] * (1 - self.artefact_share)
+        return np.c_[real, np.full(len(densities), self.artefact_share)]
 
     def alt_chance(self, alt_copies: np.ndarray | float) -> np.ndarray:
         """The chance that a read shows ALT, where this share of the copies has it."""
@@ -60,11 +67,6 @@ class AlleleNoise:
     def usual_density(self) -> float:
         """That of the window in which a heterozygous site lies, on average. LOH does not lower it."""
         return float(self.weights @ DENSITIES**2 / (self.mean_density + np.finfo(float).tiny))
-
-    @property
-    def is_foreign(self) -> bool:
-        """Whether the genotypes are not those of the cells' donor."""
-        return self.is_genotyped and self.usual_density < OWN_DENSITY
 
     @property
     def artefact_share(self) -> float:

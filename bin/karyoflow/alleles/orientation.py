@@ -3,7 +3,6 @@
 The first such cell names the haplotypes, and the others are compared with the reads of those before them.
 """
 
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,25 +37,28 @@ def open_stretches(cell: int, own: Haplotypes, reads: PhasedReads) -> list[Stret
     ]
 
 
-def oriented(cells: dict[int, Haplotypes], reads: PhasedReads) -> dict[int, Haplotypes]:
-    """With the stretches turned round that need it. Those that cannot be compared stay without a call."""
+def orient(cells: dict[int, Haplotypes], reads: PhasedReads) -> None:
+    """Turn round the cells' stretches that need it. One that cannot be compared stays without a call."""
     clones, n_sites = reads.haplotypes, len(reads.votes.sites)
     is_named = (2 * clones.copies_a != clones.totals).any(axis=0)
     phase_odds = np.zeros(n_sites + len(is_named))  # of each block, that its first haplotype is A
     stretches = [stretch for cell, own in cells.items() for stretch in open_stretches(cell, own, reads)]
     stretches.sort(key=lambda one: -(one.imbalance**2) * (one.windows.stop - one.windows.start))
     for cell, pieces, windows, imbalance in stretches:
-        signed = signed_blocks(reads, np.array([cell]), windows)
+        signed, own = signed_blocks(reads, np.array([cell]), windows), cells[cell]
         signed.sum_duplicates()
-        blocks = np.r_[reads.edges[windows.start] : reads.edges[windows.stop], n_sites + np.r_[windows]][
-            signed.indices
-        ]
+        first, stop = reads.edges[[windows.start, windows.stop]]
+        of_window = signed.indices - (stop - first)
+        blocks = np.where(of_window < 0, first + signed.indices, n_sites + windows.start + of_window)
         odds = 2 * np.arctanh(RELIABLE * imbalance) * signed.data
         agreement = 2 * np.arctanh(RELIABLE * np.tanh(odds / 2) * np.tanh(phase_odds[blocks] / 2)).sum()
-        own = cells[cell]
         if agreement < -MIN_MARGIN:
             own.copies_a[0, pieces], odds = (own.totals - own.copies_a)[0, pieces], -odds
-        if abs(agreement) > MIN_MARGIN or not is_named[windows].any():
-            own.is_oriented[0, pieces] = is_named[windows] = True
-            phase_odds[blocks] += odds
-    return {cell: replace(own) for cell, own in cells.items()}
+        if abs(agreement) > MIN_MARGIN:
+            own.is_oriented[0, pieces] = True
+        elif is_named[windows].mean() < 0.5:
+            own.is_oriented[0, pieces] = ~is_named[clones.windows.at(own.windows.starts[pieces])]
+        else:
+            continue
+        is_named[windows] = True
+        phase_odds[blocks] += odds

@@ -2,30 +2,34 @@
 
 import numpy as np
 
-from karyoflow.alleles.clones import ContigClones, Lineage
+from karyoflow.alleles.clones import ContigClones
 from karyoflow.alleles.model import AlleleModel, Totals
 from karyoflow.alleles.paths import (
     DISTINCT_SHARE,
     FROM_NORMAL,
+    MAX_EVIDENCE,
     normal_haplotypes,
     offered_copies,
     shares_of,
 )
 from karyoflow.model.thresholds import BROAD_BP
+from karyoflow.segment.costs import PRIVATE_COST
 
-MULTIPLES = (1.5, 2)
+MULTIPLES = np.array([1.5, 2])
 MAX_COPIES = 3  # With more, the shares lie too close together.
 MIN_CONTIGS = 2  # One may hold a subclone that has not been found.
-MIN_GAIN = 2.0  # With less log-likelihood in a window, such a subclone's cells could not be told apart.
+MIN_GAIN = (
+    1.0  # With less log-likelihood for each cell, the cells of such a subclone could not be told apart.
+)
 WHOLE_SHARE = 0.9  # So much of the genome must have whole copies at the new scale.
 
 
-def contig_gains(contig: ContigClones, clone: int, min_windows: int) -> np.ndarray:
-    """How much better each of the `MULTIPLES` explains a broad stretch of a clone, or 0."""
+def contig_gains(contig: ContigClones, clone: int, multiples: np.ndarray, min_windows: int) -> np.ndarray:
+    """How much better each of the `multiples` explains a broad stretch of a clone, or 0."""
     totals, normal = contig.totals[clone], normal_haplotypes(contig.normal)
     contig.place(clone, np.nan)
-    called, gains = shares_of(contig.copies_a[clone], totals), np.zeros(len(MULTIPLES))
-    for index, multiple in enumerate(MULTIPLES):
+    called, gains = shares_of(contig.copies_a[clone], totals), np.zeros(len(multiples))
+    for index, multiple in enumerate(multiples):
         scaled = np.rint(multiple * totals).astype(int)
         path, _ = contig.path(contig.reads[clone], scaled, normal, FROM_NORMAL)
         shares = shares_of(path.copies_a, scaled)
@@ -36,7 +40,7 @@ def contig_gains(contig: ContigClones, clone: int, min_windows: int) -> np.ndarr
         is_new &= (totals > 0) & (scaled == multiple * totals)
         if is_new.sum() >= min_windows:
             gain = np.diff(contig.genotypes.weigh(contig.reads[clone], np.c_[called, shares]))[is_new]
-            gains[index] = gain.sum() * (np.median(gain) > MIN_GAIN)
+            gains[index] = gain.clip(-MAX_EVIDENCE, None).sum() * (np.median(gain) > 0)
     contig.place(clone, called)
     return gains
 
@@ -46,19 +50,21 @@ def ploidy_multiples(model: AlleleModel, totals: Totals) -> np.ndarray:
     windows = totals.windows
     min_windows = BROAD_BP / np.median(windows.lengths_bp)
 
-    def by_lineage(contig: ContigClones) -> list[np.ndarray]:
-        contig.call([Lineage(one.clones[:1], [], one.doubled, one.is_euploid) for one in totals.lineages])
-        return [contig_gains(contig, lineage.clones[0], min_windows) for lineage in totals.lineages]
+    deepest = [lineage.clones[0] for lineage in totals.lineages]
+    is_whole = totals.segments.autosomal_mean(MULTIPLES[:, None] * totals.states[deepest, None] % 1 == 0)
+    tried = [MULTIPLES[shares > WHOLE_SHARE] for shares in is_whole]
 
-    gains = np.reshape(
-        model.on_paired_contigs(totals, by_lineage), (-1, len(totals.lineages), len(MULTIPLES))
-    )
-    multiples = np.ones(len(totals.states))
-    for lineage, by_contig in zip(totals.lineages, gains.swapaxes(0, 1), strict=True):
-        is_whole = np.outer(MULTIPLES, totals.states[lineage.clones[0]]) % 1 == 0
-        is_shown = (np.sum(by_contig > 0, axis=0) >= MIN_CONTIGS) & (
-            totals.segments.autosomal_mean(is_whole) > WHOLE_SHARE
+    def by_lineage(contig: ContigClones) -> list[np.ndarray]:
+        contig.call(
+            [lineage._replace(clones=lineage.clones[:1], relatives=[]) for lineage in totals.lineages]
         )
-        if is_shown.any():
-            multiples[lineage.clones] = MULTIPLES[np.argmax(by_contig.sum(0) * is_shown)]
+        return [contig_gains(contig, *each, min_windows) for each in zip(deepest, tried, strict=True)]
+
+    only_deepest = totals._replace(labels=np.where(np.isin(totals.labels, deepest), totals.labels, -1))
+    by_contig, multiples = model.on_paired_contigs(only_deepest, by_lineage), np.ones(len(totals.states))
+    for rank, lineage in enumerate(totals.lineages):
+        gains = np.reshape([contig[rank] for contig in by_contig], (len(by_contig), len(tried[rank])))
+        needed = max(MIN_GAIN * np.sum(totals.labels == deepest[rank]), 2 * PRIVATE_COST)
+        if (is_shown := np.sum(gains > needed, axis=0) >= MIN_CONTIGS).any():
+            multiples[lineage.clones] = tried[rank][np.argmax(gains.sum(0) * is_shown)]
     return multiples

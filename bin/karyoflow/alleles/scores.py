@@ -40,9 +40,13 @@ class CloneAlleles:
 
     def redrawn(self, cells: np.ndarray, rng: np.random.Generator) -> Self:
         """Some of the cells, as if their reads were drawn again. That doubles the variance."""
-        chosen = self.cells[cells]
+        first = self.stretches.runs(self.singles.reshape(-1, len(self.stretches)))
+        chosen, runs = (
+            self.cells[cells].merge(first),
+            Segments(self.stretches.grid, self.stretches.starts[first]),
+        )
         observed = rng.normal(chosen.observed, np.sqrt(chosen.expected))
-        return replace(self, cells=Sums(observed, chosen.expected).discounted(2))
+        return replace(self, stretches=runs, cells=Sums(observed, chosen.expected).discounted(2))
 
     @cached_property
     def singles(self) -> np.ndarray:

@@ -13,15 +13,18 @@ from scipy import sparse
 from scipy.linalg import eigh
 
 from karyoflow.alleles.blocks import signed_blocks
+from karyoflow.alleles.imbalance import imbalance_of
+from karyoflow.alleles.paths import FROM_SISTER, best_path, bounded_costs, offered_copies
 from karyoflow.alleles.scores import CloneAlleles
 from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY, Sums
 from karyoflow.model.thresholds import MIN_CELLS, SIGNIFICANT
-from karyoflow.segment.grouping import nearest_centres, split_groups
+from karyoflow.segment.grouping import nearest_centres, renumbered, split_groups
 
 REGION_BP = 40_000_000  # An arm is about this long.
 COMPARED_CELLS = 128  # Every two of so many cells are compared. The others then join the group that they fit.
 SHUFFLES = 2
+CLEAR = 2 * SIGNIFICANT  # Hundreds of regions are tried, and the eigenvalue's upper tail is long.
 
 
 def overlapped(private: np.ndarray, n_cells: int, segments: Segments) -> np.ndarray:
@@ -34,6 +37,19 @@ def overlapped(private: np.ndarray, n_cells: int, segments: Segments) -> np.ndar
     return marked
 
 
+def departs(group: Sums, rest: Sums, alleles: CloneAlleles, clone: int) -> bool:
+    """Whether a group and the rest of its clone, on the stretches, are whole copies of a haplotype apart."""
+    base = alleles.singles[1 + clone]
+    totals, paths = base.sum(0), []
+    offered = offered_copies(totals)
+    imbalance = imbalance_of(offered, totals[:, None])
+    for sums in (group[:, None], rest[:, None]):
+        fits = np.where(offered < 0, -np.inf, imbalance * (sums.observed - imbalance * sums.expected / 2))
+        costs = bounded_costs(fits, (1 + imbalance) / 2)
+        paths.append(best_path(costs, totals, base, alleles.stretches.opens_contig, FROM_SISTER).copies_a)
+    return not np.array_equal(paths[0], paths[1])
+
+
 def split_by_imbalance(
     alleles: CloneAlleles, labels: np.ndarray, private: np.ndarray, threads: int
 ) -> np.ndarray:
@@ -43,7 +59,12 @@ def split_by_imbalance(
     departure = cells.observed - usual[labels] * cells.expected
     # Shifted by its variance, a departure looks like a Poisson count, which is what the scan takes.
     counts = Sums(np.maximum(cells.expected + departure, 0), cells.expected)
-    return split_groups(counts, labels, alleles.stretches.opens_contig, MIN_CELLS, threads)
+    split = split_groups(counts, labels, alleles.stretches.opens_contig, MIN_CELLS, threads)
+    for group in range(labels.max() + 1, split.max() + 1):
+        clone = labels[split == group][0]
+        if not departs(cells[split == group].total(), cells[split == clone].total(), alleles, clone):
+            split[split == group] = clone
+    return renumbered(split)
 
 
 def first_component(signed: sparse.csr_array, depth: np.ndarray) -> tuple[float, np.ndarray]:
@@ -67,7 +88,7 @@ def leading_contrast(signed: sparse.csr_array) -> tuple[float, np.ndarray]:
     n_blocks = np.count_nonzero(np.bincount(signed.indices)) + 1
     by_chance = 2 * np.sqrt(n_cells) + n_cells / np.sqrt(n_blocks)
     spread = n_cells ** (-1 / 6) * (1 + np.sqrt(n_cells / n_blocks)) ** (4 / 3)
-    if value > by_chance + SIGNIFICANT * spread:
+    if value > by_chance + CLEAR * spread:
         # With few shared sites, noise gives more. Random signs show how much.
         for signs in np.random.default_rng(0).choice([-1, 1], (SHUFFLES, signed.nnz)):
             shuffled = sparse.csr_array((signed.data * signs, signed.indices, signed.indptr), signed.shape)
@@ -79,7 +100,7 @@ def minorities(contrasts: list[tuple[float, np.ndarray]], n_cells: int) -> np.nd
     """A group for each cell. Each clear contrast in turn takes its smaller side out of group 0."""
     groups = np.zeros(n_cells, int)
     ranked = sorted(contrasts, key=lambda contrast: -contrast[0])
-    for _, loadings in takewhile(lambda contrast: contrast[0] > SIGNIFICANT, ranked):
+    for _, loadings in takewhile(lambda contrast: contrast[0] > CLEAR, ranked):
         minority = (nearest_centres(loadings[:, None], loadings > loadings.mean()) == 1) & (groups == 0)
         if minority.sum() >= MIN_CELLS:
             groups[minority] = groups.max() + 1

@@ -68,12 +68,21 @@ def _cast_votes(
 
 
 @njit(cache=True, nogil=True)
-def _add_votes(
-    alleles: np.ndarray, first: np.ndarray, stop: np.ndarray, offset: int, pooled: np.ndarray
-) -> None:
-    for cell in range(len(first)):
-        for vote in range(first[cell], stop[cell]):
-            pooled[alleles[vote] - offset] += 1
+def _votes_within(alleles: np.ndarray, starts: np.ndarray, cell: int, first: int, stop: int) -> np.ndarray:
+    """Those of a cell at a range of sites."""
+    own = alleles[starts[cell] : starts[cell + 1]]
+    return own[np.searchsorted(own, 2 * first) : np.searchsorted(own, 2 * stop)]
+
+
+@njit(cache=True, nogil=True)
+def _pool_votes(
+    alleles: np.ndarray, starts: np.ndarray, cells: np.ndarray, first: int, stop: int
+) -> np.ndarray:
+    pooled = np.zeros(2 * (stop - first), np.uint16)
+    for cell in cells:
+        for allele in _votes_within(alleles, starts, cell, first, stop):
+            pooled[np.uint32(allele - 2 * first)] += 1
+    return pooled.reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -110,18 +119,12 @@ class Votes:
     def of_cell(self, cell: int) -> np.ndarray:
         return self.alleles[self.starts[cell] : self.starts[cell + 1]]
 
-    def spans(self, cells: np.ndarray, sites: slice) -> np.ndarray:
-        """The first vote and the stop of each of `cells` within a range of sites: (2, cells)."""
-        bounds = np.array([2 * sites.start, 2 * sites.stop], self.alleles.dtype)
-        spans = [self.starts[cell] + self.of_cell(cell).searchsorted(bounds) for cell in cells]
-        return np.array(spans, np.int64).reshape(-1, 2).T
+    def within(self, cell: int, sites: slice) -> np.ndarray:
+        return _votes_within(self.alleles, self.starts, cell, sites.start, sites.stop)
 
     def pooled(self, cells: np.ndarray, sites: slice) -> np.ndarray:
         """The votes of `cells` for REF and ALT: (sites, 2)."""
-        pooled = np.zeros((sites.stop - sites.start, 2), np.uint16)
-        first, stop = self.spans(cells, sites)
-        _add_votes(self.alleles, first, stop, 2 * sites.start, pooled.ravel())
-        return pooled
+        return _pool_votes(self.alleles, self.starts, cells, sites.start, sites.stop)
 
     def shows_dropout(self, pooled: np.ndarray) -> bool:
         """Whether reads agree within a cell more than between the cells of the `pooled` votes."""

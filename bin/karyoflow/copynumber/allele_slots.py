@@ -39,11 +39,11 @@ def about_alleles(calls: Calls, model: AlleleModel, replicating: np.ndarray) -> 
         if profile.haplotype_a is not None and not replicating[cell]
     ]
     called_share = float(np.mean(called)) if called else 0.0
-    if noise.is_foreign:
+    if model.is_foreign:
         warnings.append(
-            "The SNPs seem to be another donor's, so alleles are not called: only "
-            f"{noise.usual_density:.0%} of the sites that the VCF calls heterozygous are so in these cells. "
-            "Give this donor's genotypes, or a population's sites without any."
+            "The SNPs are another donor's, so alleles are not called: all along the genome, many sites "
+            "that the VCF calls heterozygous are homozygous in these cells. Give this donor's genotypes, "
+            "or a population's sites without any."
         )
     elif called_share < MIN_CALLED_SHARE:
         warnings.append(

@@ -6,7 +6,7 @@ import numpy as np
 
 from karyoflow.alleles.cells import Base, call_haplotypes
 from karyoflow.alleles.haplotypes import Haplotypes
-from karyoflow.alleles.orientation import oriented
+from karyoflow.alleles.orientation import orient
 from karyoflow.alleles.paths import FROM_ANCESTOR, FROM_NORMAL
 from karyoflow.alleles.scores import CloneAlleles
 from karyoflow.copynumber.allele_events import Departure
@@ -66,10 +66,12 @@ def call_cell_alleles(
         profile, dispersion = profiles[cell], np.inf if replicating[cell] else alleles.dispersions[cell]
         return call_haplotypes(alleles.reads, cell, profile.starts, profile.states, bases[cell], dispersion)
 
+    def describe(cell: int) -> CellProfile:
+        before = bases[cell].copies[:, alleles.haplotypes.windows.at(own[cell].windows.starts)]
+        return with_haplotypes(profiles[cell], own[cell], before)
+
+    by_clone = sorted(profiles, key=alleles.reads.labels.__getitem__)
     with ThreadPoolExecutor(threads) as pool:
-        own = oriented(dict(zip(profiles, pool.map(call, profiles), strict=True)), alleles.reads)
-    windows = alleles.haplotypes.windows
-    return {
-        cell: with_haplotypes(profile, own[cell], bases[cell].copies[:, windows.at(own[cell].windows.starts)])
-        for cell, profile in profiles.items()
-    }
+        own = dict(zip(by_clone, pool.map(call, by_clone), strict=True))
+    orient(own, alleles.reads)
+    return {cell: describe(cell) for cell in profiles}

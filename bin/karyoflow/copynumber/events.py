@@ -38,8 +38,9 @@ def intervals(
     An event within another is lifted out first, so that the outer one is reported whole.
     """
     found = []
-    contigs = np.flatnonzero(opens_contig)
-    for low, high in zip(contigs, [*contigs[1:], len(change)], strict=True):
+    contigs = np.append(np.flatnonzero(opens_contig), len(change))
+    for contig in np.flatnonzero(np.logical_or.reduceat(change, contigs[:-1])):
+        low, high = contigs[contig : contig + 2]
         rest = change[low:high].copy()
         while True:
             edges = np.r_[0, np.flatnonzero(np.diff(rest)) + 1, len(rest)]

@@ -74,7 +74,7 @@ class Profiles:
 
     def divided(self, starts: np.ndarray) -> Self:
         """With further breakpoints at the bins `starts`. The pieces of a segment share its evidence."""
-        pieces = Segments(self.segments.grid, np.union1d(self.segments.starts, starts))
+        pieces = self.segments.cut_at(starts)
         segment = self.segments.at(pieces.starts)
         parts = self.segments.lengths[segment] / pieces.lengths
         return replace(

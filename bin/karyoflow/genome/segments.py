@@ -43,6 +43,11 @@ class Segments:
         """The segment that holds each of `bins`."""
         return np.searchsorted(self.starts, bins, side="right") - 1
 
+    def cut_at(self, bins: np.ndarray) -> "Segments":
+        """With a segment beginning at each of the sorted `bins` as well."""
+        new = bins[self.starts[self.at(bins)] != bins]
+        return Segments(self.grid, np.insert(self.starts, self.at(new) + 1, new))
+
     def spread(self, values: np.ndarray) -> np.ndarray:
         """(..., segments) to (..., bins)."""
         return np.repeat(values, self.lengths, axis=-1)

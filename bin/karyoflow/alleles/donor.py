@@ -1,0 +1,27 @@
+"""Whether the sites that a VCF calls heterozygous are so in the cells, or are another person's."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from karyoflow.alleles.votes import discordance
+
+# Of the sites that are heterozygous in one person, about 0.4 are so in another. LOH leaves next to none.
+OWN_DENSITY, LOH_DENSITY = 0.8, 0.15
+SITES_PER_REGION, MAX_REGIONS = 400, 50  # So many sites with two reads give a density to within 0.05.
+
+
+def regional_densities(pooled: np.ndarray) -> np.ndarray:
+    """The share of heterozygous sites in regions of the genome, from (sites, 2). Imbalance lowers it."""
+    paired = pooled[pooled[:, 0] + pooled[:, 1] > 1]
+    n_regions = min(len(paired) // SITES_PER_REGION, MAX_REGIONS)
+    regions = np.array_split(paired, n_regions) if n_regions else []
+    return np.array([2 * discordance(region, np.ones(len(region))) for region in regions])
+
+
+def is_another_donor(clones: Iterable[np.ndarray]) -> bool:
+    """From each clone's pooled votes: no region of any is heterozygous throughout, and it is not for LOH."""
+    measured = [densities for densities in map(regional_densities, clones) if len(densities)]
+    return bool(measured) and all(
+        one.max() < OWN_DENSITY and np.median(one) > LOH_DENSITY for one in measured
+    )
