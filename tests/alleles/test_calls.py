@@ -58,6 +58,16 @@ def test_loh_is_found_without_normal_cells(genotypes, tmp_path):
     assert list(result.uns["events"].query("kind == 'loh'")["chr"]) == ["chr3", "chr4"]
 
 
+@pytest.mark.parametrize("genotypes", ["unphased", "population"])
+def test_a_euploid_founder_is_not_taken_for_heterozygous(genotypes, tmp_path):
+    tumour = (
+        Haplotyped(genotypes).add("founder", 30, [NEUTRAL_LOH]).add("aneuploid", 30, [*TRUNK, NEUTRAL_LOH])
+    )
+    result = tumour.call(tmp_path)
+    assert tumour.haplotype_accuracy(result) > 0.98
+    assert list(result.uns["events"].query("kind == 'loh'")["in_all_cells"]) == [True]
+
+
 def test_a_donors_short_run_of_homozygosity_is_no_loh(tmp_path):
     tumour = Haplotyped("population").add("normal", 40)
     in_run = tumour.region("2", 10, 12)[tumour.donor.sites["bin"]]
@@ -113,6 +123,31 @@ def test_a_lost_haplotype_does_not_return_along_a_branch(tmp_path):
     lost_a, lost_b, more = (clone_of(result, group)["clone"] for group in ("lost a", "lost b", "b and more"))
     assert set(losses["kind"]) == {"loss"}
     assert set(losses["clones"]) == {lost_a, ",".join(sorted([lost_b, more]))}
+
+
+def test_a_clone_that_spans_the_events_of_others_has_no_false_breakpoint(tmp_path):
+    """Without any phase, both losses are at first taken to be of haplotype B."""
+    losses = [("4", 2, 10, 1, 0), ("4", 20, 28, 0, 1)]
+    tumour = Haplotyped("unphased").add("two losses", 50, [*TRUNK, *losses])
+    result = tumour.add("gain", 35, [*TRUNK, ("4", 0, 30, 2, 1)]).call(tmp_path)
+    on_chr4 = result.uns["events"].query("chr == 'chr4'")
+    assert sorted(on_chr4["kind"]) == ["gain", "loss", "loss"]
+    assert set(on_chr4.query("kind == 'loss'")["haplotype"]) == {"A", "B"}
+
+
+def test_a_homozygous_genome_is_called_only_from_the_donors_genotypes(tmp_path):
+    genotyped = Haplotyped("unphased").add("mole", 30, base=(2, 0))
+    assert genotyped.haplotype_accuracy(genotyped.call(tmp_path)) > 0.98
+    result = Haplotyped("population").add("mole", 30, base=(2, 0)).call(tmp_path)
+    assert "none of the SNPs is heterozygous" in result.uns["alleles"]["warnings"][0]
+
+
+def test_sites_that_always_read_the_reference_are_no_loh(tmp_path):
+    tumour = Haplotyped("phased").add("normal", 30)
+    tumour.donor.has_alt[:] = False
+    result = tumour.call(tmp_path)
+    assert "another build" in result.uns["alleles"]["warnings"][0]
+    assert "haplotype_a" not in result.layers
 
 
 def test_a_males_x_is_no_loh(tmp_path):

@@ -44,10 +44,12 @@ class ContigClones:
         self.shares = np.full(self.totals.shape, np.nan)  # of A, as each clone has been added to `genotypes`
         self.copies_a = self.totals.astype(np.int16)
         self.is_called, self.is_oriented = np.ones((2, *self.totals.shape), bool)
-        self.is_named = np.zeros(
-            len(self.normal), bool
-        )  # Some clone's imbalance has said which haplotype is A.
         self.costs = np.zeros((*self.totals.shape, N_OPTIONS), np.float32)
+
+    @property
+    def is_imbalanced(self) -> np.ndarray:
+        """Whether any clone that has been placed is out of balance in each window."""
+        return (np.abs(self.shares - 0.5) > 0).any(axis=0)
 
     def place(self, clone: int, shares: np.ndarray | float) -> None:
         """Let a clone's reads speak of the sites at these `shares` of A. NaN silences them."""
@@ -98,16 +100,34 @@ class ContigClones:
         """The first clone that is out of balance in a window needs no evidence of which haplotype is A."""
         self.copies_a[clone], self.is_called[clone], self.costs[clone] = path.copies_a, path.is_called, costs
         is_balanced = 2 * path.copies_a == self.totals[clone]
-        self.is_oriented[clone] = path.is_oriented | is_balanced | ~self.is_named
-        self.is_named |= ~is_balanced
+        self.is_oriented[clone] = path.is_oriented | is_balanced | ~self.is_imbalanced
+
+    def align_names(self) -> None:
+        """Exchange A and B in all clones beyond each place where that saves changes of copy number.
+
+        Stretches that lie apart are named one by one, and only a clone that spans them shows how they join.
+        """
+        a, b = self.copies_a, self.totals - self.copies_a
+        as_named, exchanged = (
+            (np.abs(first[:, 1:] - a[:, :-1]) + np.abs(second[:, 1:] - b[:, :-1])).sum(0)
+            for first, second in ((a, b), (b, a))
+        )
+        is_exchanged = np.r_[0, (exchanged < as_named).cumsum()] % 2 == 1
+        if not is_exchanged.any():
+            return
+        self.copies_a = np.where(is_exchanged, b, a).astype(a.dtype)
+        mirrored = (self.totals.clip(max=N_OPTIONS - 1)[..., None] - np.arange(N_OPTIONS)) % N_OPTIONS
+        self.costs[:, is_exchanged] = np.take_along_axis(self.costs, mirrored, axis=2)[:, is_exchanged]
+        for clone, shares in enumerate(self.shares):
+            self.place(clone, np.where(is_exchanged, 1 - shares, shares))
 
     def call(self, lineages: list[Lineage]) -> None:
-        """Euploid clones go last. Until then they count as balanced, and show the heterozygous sites."""
+        """Euploid clones go first, to show the heterozygous sites, and last, to use the others' phase."""
         if (self.normal < 2).all():  # A single X or Y is haplotype A, and needs no reads.
             return
-        for lineage in filter(lambda lineage: lineage.is_euploid, lineages):
-            for clone in lineage.clones:
-                self.place(clone, 0.5)
-        for lineage in sorted(lineages, key=lambda lineage: lineage.is_euploid):
+        euploid = [lineage for lineage in lineages if lineage.is_euploid]
+        others = [lineage for lineage in lineages if not lineage.is_euploid]
+        for lineage in euploid + others + (euploid if others else []):
             self.call_lineage(lineage)
+        self.align_names()
         self.is_called &= maximum_filter1d(np.diff(self.genotypes.edges), BRIDGED_WINDOWS) > 0

@@ -25,3 +25,14 @@ def is_another_donor(clones: Iterable[np.ndarray]) -> bool:
     return bool(measured) and all(
         one.max() < OWN_DENSITY and np.median(one) > LOH_DENSITY for one in measured
     )
+
+
+ANOTHER_DONOR = (
+    "The SNPs are another donor's, so alleles are not called: all along the genome, many sites that the VCF "
+    "calls heterozygous are homozygous in these cells. Give this donor's genotypes, or a population's sites "
+    "without any."
+)
+NO_HETEROZYGOSITY = (
+    "Next to none of the SNPs is heterozygous in these cells, so alleles are not called. Either the sites "
+    "are of another build, or the whole genome is homozygous, which the donor's own genotypes would show."
+)

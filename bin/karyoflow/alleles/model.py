@@ -11,7 +11,7 @@ import numpy as np
 
 from karyoflow.alleles import measuring
 from karyoflow.alleles.clones import ContigClones, Lineage
-from karyoflow.alleles.donor import is_another_donor
+from karyoflow.alleles.donor import ANOTHER_DONOR, NO_HETEROZYGOSITY, is_another_donor
 from karyoflow.alleles.genotypes import Genotypes
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.noise import DENSITIES, AlleleNoise, fit_weights
@@ -24,6 +24,7 @@ from karyoflow.store.alleles import Genotype
 
 PHASE_WINDOW_BP = 200_000  # This holds about a hundred heterozygous sites, and seldom a switch error.
 SETTLED = 0.01  # The density of heterozygous sites may still move by this share.
+MIN_DENSITY = 0.01  # Errors and paralogues alone make so many sites look heterozygous.
 
 Result = TypeVar("Result")
 
@@ -50,7 +51,7 @@ class AlleleModel:
     votes: Votes
     noise: AlleleNoise
     threads: int
-    is_foreign: bool = False  # The genotypes are not those of the cells' donor, and give no calls.
+    problem: str = ""  # why the SNPs cannot be used
 
     @classmethod
     def measure(cls, votes: Votes, totals: Totals, threads: int) -> Self:
@@ -75,11 +76,15 @@ class AlleleModel:
 
         model = cls(votes, start, threads)
         if is_genotyped and is_another_donor(clones):
-            return replace(model, is_foreign=True)
+            return replace(model, problem=ANOTHER_DONOR)
         if not (balanced := model.on_paired_contigs(totals, as_balanced)):
             return model
         weights = fit_weights(np.concatenate(balanced), start.weights)
         model = replace(model, noise=replace(start, weights=weights))
+        # A genome that has lost one haplotype throughout reads ALT at half of the donor's heterozygous sites.
+        could_be_loh = is_genotyped and start.alt_frequency > 1 / 4
+        if model.noise.mean_density < MIN_DENSITY and not could_be_loh:
+            return replace(model, problem=NO_HETEROZYGOSITY)
         for _ in range(ROUNDS):
             before, tallies = model.noise, model.on_paired_contigs(totals, as_called)
             model = replace(model, noise=measuring.measured(before, tallies, start.weights))

@@ -15,9 +15,10 @@ SWITCH_RATES = np.geomspace(1e-8, 10**-4.5, 8)
 
 ARTEFACT_SHARE = 0.02  # Paralogues make so many of the sites that look heterozygous, and do so in LOH too.
 THINNEST = 0.25  # A window with less of the usual density has only such sites.
-# A donor's runs of homozygosity look like LOH. They leave no sites in the donor's own genotypes, but do in a
-# population's. These shares of the windows are granted to them, so that LOH in all cells needs some length.
-HOMOZYGOUS_WINDOWS = {True: 0.02, False: 0.3}
+# A donor's runs of homozygosity look like LOH at a population's sites. At least this share of the windows is
+# granted to them, so that LOH in all cells needs some length.
+HOMOZYGOUS_WINDOWS = 0.3
+MISCALLED_WINDOWS = 0.02  # In the donor's own genotypes, such a run has only the sites that were miscalled.
 MIN_ERROR, MAX_ERROR = 0.001, 0.05  # Bases of quality 20 lie between these, with any foreign reads.
 NEGLIGIBLE = 0.01  # A density with less weight is not worth the time.
 EM_ROUNDS = 50
@@ -66,7 +67,7 @@ class AlleleNoise:
     @property
     def usual_density(self) -> float:
         """That of the window in which a heterozygous site lies, on average. LOH does not lower it."""
-        return float(self.weights @ DENSITIES**2 / (self.mean_density + np.finfo(float).tiny))
+        return float(self.weights @ DENSITIES**2 / self.mean_density)
 
     @property
     def artefact_share(self) -> float:
@@ -75,15 +76,15 @@ class AlleleNoise:
     def density_prior(self) -> tuple[np.ndarray, np.ndarray]:
         """The densities that a window may have, and their probabilities. The first is 0."""
         weights = self.weights * (THINNEST * self.usual_density < DENSITIES)
-        homozygous = max(1 - weights.sum(), HOMOZYGOUS_WINDOWS[self.is_genotyped])
+        homozygous = MISCALLED_WINDOWS if self.is_genotyped else max(1 - weights.sum(), HOMOZYGOUS_WINDOWS)
         kept = weights >= NEGLIGIBLE * weights.max()
         others = (1 - homozygous) * weights[kept] / weights[kept].sum()
         return np.r_[0, DENSITIES[kept]], np.r_[homozygous, others]
 
 
-def fit_weights(log_likelihood: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def fit_weights(log_likelihood: np.ndarray, start: np.ndarray) -> np.ndarray:
     """The weights of the densities, by expectation-maximisation from (windows, densities)."""
-    likelihood = softmax(log_likelihood, axis=1)
+    likelihood, weights = softmax(log_likelihood, axis=1), start
     for _ in range(EM_ROUNDS):
         weights = weights * ((1 / (likelihood @ weights)) @ likelihood) / len(likelihood)
-    return weights
+    return (len(likelihood) * weights + start) / (len(likelihood) + 1)  # The start counts as one window.

@@ -103,12 +103,10 @@ def _cheapest_up_to(
                 was_a = offered[last, old]
                 was_b = totals[last] - was_a
                 regained = _regains(was_a, was_b, old_a, old_b)
-                if opens_contig[now]:
+                if opens_contig[now] or totals[last] == 0 or totals[now] == 0:
                     price = (
                         entering + prior.end * ((was_a != old_a) + (was_b != old_b)) + prior.regain * regained
                     )
-                elif totals[last] == 0 or totals[now] == 0:
-                    price = prior.regain * (regains != regained)
                 else:
                     price = _step_cost(was_a, a, old_a, new_a) + _step_cost(was_b, b, old_b, new_b)
                     price += prior.regain * (regains != regained)

@@ -32,9 +32,8 @@ def site_posterior(contig: ContigClones, belief: Belief) -> tuple[np.ndarray, np
     certainty = by_window(np.abs(2 * straight - 1) * is_phased, edges)
     is_unresolved = certainty < RESOLVED * by_window(is_phased, edges)
     unswitched = is_unresolved * np.exp(by_window(np.log1p(-genotypes.switches), edges))
-    is_imbalanced = (np.abs(contig.shares - 0.5) > 0).any(axis=0)
     # Unphased sites and short phase sets are better served by any imbalance.
-    unswitched[is_imbalanced & (unswitched < RESOLVED)] = 0
+    unswitched[contig.is_imbalanced & (unswitched < RESOLVED)] = 0
     return genotypes.posterior(belief, np.where(genotypes.spread(unswitched > 0), 1, straight)), unswitched
 
 

@@ -24,7 +24,7 @@ from karyoflow.segment.grouping import nearest_centres, renumbered, split_groups
 REGION_BP = 40_000_000  # An arm is about this long.
 COMPARED_CELLS = 128  # Every two of so many cells are compared. The others then join the group that they fit.
 SHUFFLES = 2
-CLEAR = 2 * SIGNIFICANT  # Hundreds of regions are tried, and the eigenvalue's upper tail is long.
+CLEAR = SIGNIFICANT + 1  # Hundreds of regions are tried, and the eigenvalue's upper tail is long.
 
 
 def overlapped(private: np.ndarray, n_cells: int, segments: Segments) -> np.ndarray:

@@ -39,12 +39,8 @@ def about_alleles(calls: Calls, model: AlleleModel, replicating: np.ndarray) -> 
         if profile.haplotype_a is not None and not replicating[cell]
     ]
     called_share = float(np.mean(called)) if called else 0.0
-    if model.is_foreign:
-        warnings.append(
-            "The SNPs are another donor's, so alleles are not called: all along the genome, many sites "
-            "that the VCF calls heterozygous are homozygous in these cells. Give this donor's genotypes, "
-            "or a population's sites without any."
-        )
+    if model.problem:
+        warnings.append(model.problem)
     elif called_share < MIN_CALLED_SHARE:
         warnings.append(
             f"Too few reads cover the SNPs to call alleles in {1 - called_share:.0%} of the genome."

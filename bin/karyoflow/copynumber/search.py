@@ -71,7 +71,7 @@ class Search:
     def with_alleles(self, clones: Clones, votes: Votes) -> Clones:
         """Divide the clones by their haplotypes, and change the ploidy of those whose alleles demand it."""
         self.alleles = AlleleModel.measure(votes, self.totals(clones), self.threads)
-        if self.alleles.is_foreign:
+        if self.alleles.problem:
             return clones
         # No cell moves yet. Those of a clone that is still a mixture would crowd into its neighbours.
         clones = replace(clones, alleles=CloneAlleles.fit(self.alleles, self.totals(clones)))
@@ -134,7 +134,7 @@ class Search:
             if strict:
                 profiles = without_weak_events(profiles)
             alleles = None
-            if self.alleles and not self.alleles.is_foreign:
+            if self.alleles and not self.alleles.problem:
                 alleles = CloneAlleles.fit(self.alleles, totals_of(profiles, core))
             clones = assign(
                 self.evidence,

@@ -48,7 +48,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         **added_by("assemble", "allele_reads"),
         **added_by("cluster", "candidate"),
         **added_by("call", "clone clone_confidence ploidy ploidy_confidence"),
-        **added_by("call", "is_euploid doublet_score private_events"),
+        **added_by("call", "is_euploid doublet_score private_events loh_fraction"),
     },
     "var": {
         **added_by("assemble", "chr start end gc map masked mask_reason annotated_weight weight"),
@@ -61,8 +61,8 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         "X_sctca": Slot("denoise"),
         "X_scdasfk": Slot("cluster"),
     },
-    "varm": {"library_bias": Slot("assemble"), "clone_state": Slot("call")},
-    "layers": {"denoised": Slot("denoise"), "state": Slot("call"), "copy": Slot("call")},
+    "varm": {"library_bias": Slot("assemble"), **added_by("call", "clone_state clone_haplotype_a")},
+    "layers": {"denoised": Slot("denoise"), **added_by("call", "state copy haplotype_a reads_a reads_b")},
     "uns": {
         "sample": Slot("assemble"),
         "input": holding(
@@ -78,11 +78,14 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         "clones": holding(
             "call",
             "clone cells s_phase_cells s_phase_fraction stability ploidy ploidy_confidence ploidy_ambiguous "
-            "is_euploid detection_limit_bp",
+            "is_euploid detection_limit_bp loh_fraction",
         ),
-        "events": Slot("call", tuple(EVENT_COLUMNS)),
+        "events": Slot("call", (*EVENT_COLUMNS, *ALLELE_EVENT_COLUMNS)),
         "tree": holding("call", "node parent events doubled"),
         "call": holding("call", "sex cell_detection_limit_bp"),
+        "alleles": holding(
+            "call", "source sites heterozygous_sites error_rate alt_share called_share warnings"
+        ),
         "genes": holding("export", "gene chr start end"),
         "karyoflow": holding("export", "format_version version device parameters"),
     },
