@@ -1,7 +1,5 @@
 """Whether the sites that a VCF calls heterozygous are so in the cells, or are another person's."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from karyoflow.alleles.votes import discordance
@@ -9,23 +7,8 @@ from karyoflow.alleles.votes import discordance
 # Of the sites that are heterozygous in one person, about 0.4 are so in another. LOH leaves next to none.
 OWN_DENSITY, LOH_DENSITY = 0.8, 0.15
 SITES_PER_REGION, MAX_REGIONS = 400, 50  # So many sites with two reads give a density to within 0.05.
-
-
-def regional_densities(pooled: np.ndarray) -> np.ndarray:
-    """The share of heterozygous sites in regions of the genome, from (sites, 2). Imbalance lowers it."""
-    paired = pooled[pooled[:, 0] + pooled[:, 1] > 1]
-    n_regions = min(len(paired) // SITES_PER_REGION, MAX_REGIONS)
-    regions = np.array_split(paired, n_regions) if n_regions else []
-    return np.array([2 * discordance(region, np.ones(len(region))) for region in regions])
-
-
-def is_another_donor(clones: Iterable[np.ndarray]) -> bool:
-    """From each clone's pooled votes: no region of any is heterozygous throughout, and it is not for LOH."""
-    measured = [densities for densities in map(regional_densities, clones) if len(densities)]
-    return bool(measured) and all(
-        one.max() < OWN_DENSITY and np.median(one) > LOH_DENSITY for one in measured
-    )
-
+MIN_DENSITY = 0.01  # Errors and paralogues alone make so many of a population's sites look heterozygous.
+MIN_ALT_FREQUENCY = 0.1  # At the donor's heterozygous sites, half of the reads are ALT, even under LOH.
 
 ANOTHER_DONOR = (
     "The SNPs are another donor's, so alleles are not called: all along the genome, many sites that the VCF "
@@ -36,3 +19,25 @@ NO_HETEROZYGOSITY = (
     "Next to none of the SNPs is heterozygous in these cells, so alleles are not called. Either the sites "
     "are of another build, or the whole genome is homozygous, which the donor's own genotypes would show."
 )
+
+
+def regional_densities(pooled: np.ndarray) -> np.ndarray:
+    """The share of heterozygous sites in regions of the genome, from (sites, 2). Imbalance lowers it."""
+    paired = pooled[pooled[:, 0] + pooled[:, 1] > 1]
+    n_regions = min(len(paired) // SITES_PER_REGION, MAX_REGIONS)
+    regions = np.array_split(paired, n_regions) if n_regions else []
+    return np.array([2 * discordance(region, np.ones(len(region))) for region in regions])
+
+
+def genotype_problem(clones: np.ndarray, alt_frequency: float) -> str:
+    """Why the genotypes cannot be the donor's, or empty. `clones` has the pooled votes, (clones, sites, 2).
+
+    Another person's leave no region of any clone heterozygous throughout, and not for LOH.
+    """
+    if alt_frequency < MIN_ALT_FREQUENCY:
+        return NO_HETEROZYGOSITY
+    measured = [densities for densities in map(regional_densities, clones) if len(densities)]
+    is_foreign = [
+        densities.max() < OWN_DENSITY and np.median(densities) > LOH_DENSITY for densities in measured
+    ]
+    return ANOTHER_DONOR if measured and all(is_foreign) else ""

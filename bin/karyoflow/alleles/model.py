@@ -11,7 +11,7 @@ import numpy as np
 
 from karyoflow.alleles import measuring
 from karyoflow.alleles.clones import ContigClones, Lineage
-from karyoflow.alleles.donor import ANOTHER_DONOR, NO_HETEROZYGOSITY, is_another_donor
+from karyoflow.alleles.donor import MIN_DENSITY, NO_HETEROZYGOSITY, genotype_problem
 from karyoflow.alleles.genotypes import Genotypes
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.noise import DENSITIES, AlleleNoise, fit_weights
@@ -23,8 +23,7 @@ from karyoflow.model.thresholds import ROUNDS
 from karyoflow.store.alleles import Genotype
 
 PHASE_WINDOW_BP = 200_000  # This holds about a hundred heterozygous sites, and seldom a switch error.
-SETTLED = 0.01  # The density of heterozygous sites may still move by this share.
-MIN_DENSITY = 0.01  # Errors and paralogues alone make so many sites look heterozygous.
+SETTLED = 0.02  # The density of heterozygous sites may still move by this share.
 
 Result = TypeVar("Result")
 
@@ -55,14 +54,25 @@ class AlleleModel:
 
     @classmethod
     def measure(cls, votes: Votes, totals: Totals, threads: int) -> Self:
-        """The noise is measured with all cells taken for balanced, and again from the clones so called."""
-        every_site = slice(0, len(votes.sites))
-        clones = [
-            votes.pooled(np.flatnonzero(totals.labels == k), every_site) for k in range(len(totals.states))
-        ]
-        pooled = np.add.reduce(np.array(clones), dtype=np.uint16)
+        """Check that the sites are the donor's, and measure the noise."""
+        members = [np.flatnonzero(totals.labels == clone) for clone in range(len(totals.states))]
+        with ThreadPoolExecutor(threads) as pool:
+            clones = np.array(
+                list(pool.map(partial(votes.pooled, sites=slice(0, len(votes.sites))), members))
+            )
+        pooled = clones.sum(axis=0, dtype=np.uint16)
         is_genotyped = bool(2 * np.sum(votes.sites.genotype != Genotype.UNKNOWN) > len(votes.sites))
         start = AlleleNoise.unmeasured(is_genotyped, votes.shows_dropout(pooled), pooled)
+        model = cls(votes, start, threads)
+        if is_genotyped:
+            problem = genotype_problem(clones, start.alt_frequency)
+        else:
+            model = model.with_densities(totals)
+            problem = NO_HETEROZYGOSITY if model.noise.mean_density < MIN_DENSITY else ""
+        return replace(model, problem=problem) if problem else model.refitted(totals, start.weights)
+
+    def with_densities(self, totals: Totals) -> Self:
+        """With the densities of heterozygous sites as they seem if all cells are taken for balanced."""
 
         def as_balanced(contig: ContigClones) -> np.ndarray:
             for clone in range(len(contig.reads)):
@@ -70,24 +80,20 @@ class AlleleModel:
             by_density = contig.genotypes.density_likelihoods(contig.genotypes.belief(), DENSITIES)
             return by_density[np.diff(contig.genotypes.edges) > 0]
 
+        windows = np.vstack([np.zeros(len(DENSITIES)), *self.on_paired_contigs(totals, as_balanced)])
+        return replace(self, noise=replace(self.noise, weights=fit_weights(windows, self.noise.weights)))
+
+    def refitted(self, totals: Totals, start: np.ndarray) -> Self:
+        """Call the clones and measure the noise by turns. The densities' weights are fitted from `start`."""
+
         def as_called(contig: ContigClones) -> measuring.Tally:
             contig.call(totals.lineages)
             return measuring.tally(contig)
 
-        model = cls(votes, start, threads)
-        if is_genotyped and is_another_donor(clones):
-            return replace(model, problem=ANOTHER_DONOR)
-        if not (balanced := model.on_paired_contigs(totals, as_balanced)):
-            return model
-        weights = fit_weights(np.concatenate(balanced), start.weights)
-        model = replace(model, noise=replace(start, weights=weights))
-        # A genome that has lost one haplotype throughout reads ALT at half of the donor's heterozygous sites.
-        could_be_loh = is_genotyped and start.alt_frequency > 1 / 4
-        if model.noise.mean_density < MIN_DENSITY and not could_be_loh:
-            return replace(model, problem=NO_HETEROZYGOSITY)
+        model = self
         for _ in range(ROUNDS):
             before, tallies = model.noise, model.on_paired_contigs(totals, as_called)
-            model = replace(model, noise=measuring.measured(before, tallies, start.weights))
+            model = replace(model, noise=measuring.measured(before, tallies, start)) if tallies else model
             if abs(model.noise.usual_density - before.usual_density) < SETTLED * before.usual_density:
                 break
         return model

@@ -43,6 +43,7 @@ def orient(cells: dict[int, Haplotypes], reads: PhasedReads) -> None:
     is_named = (2 * clones.copies_a != clones.totals).any(axis=0)
     phase_odds = np.zeros(n_sites + len(is_named))  # of each block, that its first haplotype is A
     stretches = [stretch for cell, own in cells.items() for stretch in open_stretches(cell, own, reads)]
+    stretches = [stretch for stretch in stretches if not is_named[stretch.windows].all()]
     stretches.sort(key=lambda one: -(one.imbalance**2) * (one.windows.stop - one.windows.start))
     for cell, pieces, windows, imbalance in stretches:
         signed, own = signed_blocks(reads, np.array([cell]), windows), cells[cell]

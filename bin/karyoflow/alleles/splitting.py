@@ -133,7 +133,7 @@ def split_by_agreement(
     split = labels.copy()
     for label in range(labels.max() + 1):
         members = np.flatnonzero(labels == label)
-        cells = members[np.argsort(-np.diff(reads.votes.starts)[members], kind="stable")[:COMPARED_CELLS]]
+        cells = members[np.argsort(-np.diff(reads.votes.spans)[members, 0], kind="stable")[:COMPARED_CELLS]]
         # Where the pool is out of balance, all cells agree, and its phase tells them apart better.
         pooled = alleles.cells[cells].total()
         is_balanced = (pooled.observed**2 <= SIGNIFICANT**2 * pooled.expected)[stretches.at(windows.starts)]

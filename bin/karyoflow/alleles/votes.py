@@ -1,5 +1,6 @@
 """One read for each cell and site. The reads of an amplified cell at one site are seldom independent."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -68,19 +69,19 @@ def _cast_votes(
 
 
 @njit(cache=True, nogil=True)
-def _votes_within(alleles: np.ndarray, starts: np.ndarray, cell: int, first: int, stop: int) -> np.ndarray:
+def _votes_within(alleles: np.ndarray, spans: np.ndarray, cell: int, first: int, stop: int) -> np.ndarray:
     """Those of a cell at a range of sites."""
-    own = alleles[starts[cell] : starts[cell + 1]]
+    own = alleles[spans[cell, 0] : spans[cell, 1]]
     return own[np.searchsorted(own, 2 * first) : np.searchsorted(own, 2 * stop)]
 
 
 @njit(cache=True, nogil=True)
 def _pool_votes(
-    alleles: np.ndarray, starts: np.ndarray, cells: np.ndarray, first: int, stop: int
+    alleles: np.ndarray, spans: np.ndarray, cells: np.ndarray, first: int, stop: int
 ) -> np.ndarray:
     pooled = np.zeros(2 * (stop - first), np.uint16)
     for cell in cells:
-        for allele in _votes_within(alleles, starts, cell, first, stop):
+        for allele in _votes_within(alleles, spans, cell, first, stop):
             pooled[np.uint32(allele - 2 * first)] += 1
     return pooled.reshape(-1, 2)
 
@@ -89,12 +90,12 @@ def _pool_votes(
 class Votes:
     sites: Sites
     alleles: np.ndarray  # (votes,) twice the site, plus one for ALT; by cell, and then in the order of sites
-    starts: np.ndarray  # (cells + 1,) each cell's first vote
+    spans: np.ndarray  # (cells, 2) each cell's first vote and its stop
     repeats: np.ndarray  # (sites,) the cells that have several reads
     discord: float  # the sum over those of the chance that two of the reads disagree
 
     @classmethod
-    def cast(cls, counts: AlleleCounts, cells: np.ndarray, bins: np.ndarray) -> Self:
+    def cast(cls, counts: AlleleCounts, cells: np.ndarray, bins: np.ndarray, threads: int = 1) -> Self:
         """Of the cells and bins that two boolean masks choose."""
         table, matrix = counts.sites, counts.counts
         is_kept = bins[table["bin"].to_numpy()]
@@ -102,29 +103,35 @@ class Votes:
         sites = Sites((bins.cumsum() - 1)[table["bin"].to_numpy()[is_kept]], *columns)
         renumbered = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
 
-        alleles, repeats = np.empty(matrix.nnz, np.int32), np.zeros(len(sites), np.int32)
-        starts, discord = [0], 0.0
-        for cell in np.flatnonzero(cells).tolist():
-            row = slice(matrix.indptr[cell], matrix.indptr[cell + 1])
-            n_votes, own_discord = _cast_votes(
-                matrix.indices[row], matrix.data[row], renumbered, cell, alleles[starts[-1] :], repeats
-            )
-            starts.append(starts[-1] + n_votes)
-            discord += own_discord
-        return cls(sites, alleles[: starts[-1]], np.array(starts), repeats, discord)
+        alleles, rows = np.empty(matrix.nnz, np.int32), np.flatnonzero(cells)
+        spans, discord = matrix.indptr[rows, None].repeat(2, axis=1), np.zeros(len(rows))
+
+        def cast_share(share: int) -> np.ndarray:
+            repeats = np.zeros(len(sites), np.int32)
+            for cell in range(share, len(rows), threads):
+                row = slice(*matrix.indptr[rows[cell] : rows[cell] + 2])
+                n_votes, discord[cell] = _cast_votes(
+                    matrix.indices[row], matrix.data[row], renumbered, cell, alleles[row], repeats
+                )
+                spans[cell, 1] += n_votes
+            return repeats
+
+        with ThreadPoolExecutor(threads) as pool:
+            repeats = np.sum(list(pool.map(cast_share, range(threads))), axis=0)
+        return cls(sites, alleles, spans, repeats, discord.sum())
 
     def __len__(self) -> int:
-        return len(self.starts) - 1
+        return len(self.spans)
 
     def of_cell(self, cell: int) -> np.ndarray:
-        return self.alleles[self.starts[cell] : self.starts[cell + 1]]
+        return self.alleles[self.spans[cell, 0] : self.spans[cell, 1]]
 
     def within(self, cell: int, sites: slice) -> np.ndarray:
-        return _votes_within(self.alleles, self.starts, cell, sites.start, sites.stop)
+        return _votes_within(self.alleles, self.spans, cell, sites.start, sites.stop)
 
     def pooled(self, cells: np.ndarray, sites: slice) -> np.ndarray:
         """The votes of `cells` for REF and ALT: (sites, 2)."""
-        return _pool_votes(self.alleles, self.starts, cells, sites.start, sites.stop)
+        return _pool_votes(self.alleles, self.spans, cells, sites.start, sites.stop)
 
     def shows_dropout(self, pooled: np.ndarray) -> bool:
         """Whether reads agree within a cell more than between the cells of the `pooled` votes."""
@@ -148,7 +155,7 @@ def capped(reads: np.ndarray) -> np.ndarray:
     return result
 
 
-def load_votes(sample: Parts, cells: np.ndarray) -> Votes | None:
+def load_votes(sample: Parts, cells: np.ndarray, threads: int) -> Votes | None:
     """Of the chosen cells on the bins that are not masked. None if the sample has no SNPs."""
     counts = sample.allele_counts()
-    return Votes.cast(counts, cells, ~sample.var["masked"].to_numpy(bool)) if counts else None
+    return Votes.cast(counts, cells, ~sample.var["masked"].to_numpy(bool), threads) if counts else None

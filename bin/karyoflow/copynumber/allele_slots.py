@@ -1,14 +1,15 @@
 """What a sample's allele calls add to its result."""
 
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from karyoflow.alleles.imbalance import PhasedReads
 from karyoflow.alleles.model import AlleleModel
 from karyoflow.copynumber.calling import Calls
 from karyoflow.genome.segments import Segments
-from karyoflow.store.chunks import cell_blocks
+from karyoflow.model.loading import scatter
+from karyoflow.progress import log
+from karyoflow.store.schema import NO_CALL
 
 MIN_CALLED_SHARE = 0.5  # With less, LOH is more likely missed than found.
 
@@ -30,7 +31,7 @@ def cell_loh_fractions(calls: Calls) -> np.ndarray:
     return fractions
 
 
-def about_alleles(calls: Calls, model: AlleleModel, replicating: np.ndarray) -> dict[str, object]:
+def about_alleles(calls: Calls, model: AlleleModel, replicating: np.ndarray) -> dict[str, Any]:
     """`uns["alleles"]`."""
     sites, noise, grid, warnings = model.votes.sites, model.noise, calls.evidence.grid, []
     called = [
@@ -58,11 +59,17 @@ def about_alleles(calls: Calls, model: AlleleModel, replicating: np.ndarray) -> 
     }
 
 
-def read_layer(reads: PhasedReads, sign: int, deep: np.ndarray, readable: np.ndarray) -> Iterator[np.ndarray]:
-    """Each cell's reads of haplotype A (`sign` 1) or B (-1) in every bin, a block of cells at a time."""
-    row_of, bin_of_site = deep.cumsum() - 1, np.flatnonzero(readable)[reads.votes.sites.bin].astype(np.int32)
-    for rows in cell_blocks(len(deep)):
-        block = np.zeros((rows.stop - rows.start, len(readable)), np.uint16)
-        for row in np.flatnonzero(deep[rows]):
-            reads.count_into(block[row], row_of[rows][row], sign, bin_of_site)
-        yield block
+def add_allele_slots(
+    slots: dict[str, Any], calls: Calls, replicating: np.ndarray, deep: np.ndarray, readable: np.ndarray
+) -> None:
+    """Add to the `obs`, `varm` and `uns` of `slots`, if the sample has SNPs."""
+    if calls.allele_model:
+        about = slots["uns"]["alleles"] = about_alleles(calls, calls.allele_model, replicating)
+        for warning in about["warnings"]:
+            log.warning("%s", warning)
+    if calls.clones.alleles:
+        clones = calls.clones.alleles.haplotypes
+        copies_a = np.where(calls.clones.profiles.artefacts, NO_CALL, clones.windows.spread(clones.called_a))
+        slots["varm"]["clone_haplotype_a"] = scatter(copies_a.astype(np.int16).T, readable, NO_CALL)
+        slots["obs"]["loh_fraction"] = scatter(cell_loh_fractions(calls), deep)
+        slots["uns"]["clones"]["loh_fraction"] = loh_fraction(clones.windows, clones.totals, clones.called_a)

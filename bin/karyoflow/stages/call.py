@@ -1,15 +1,16 @@
 """Check the candidate clones against raw counts; call ploidy, copy number, events and the tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from karyoflow.alleles.votes import load_votes
-from karyoflow.copynumber import allele_slots, tables
+from karyoflow.copynumber import tables
+from karyoflow.copynumber.allele_slots import add_allele_slots
 from karyoflow.copynumber.calling import call_sample
-from karyoflow.copynumber.layers import cell_columns, layer
+from karyoflow.copynumber.layers import cell_columns, layers
 from karyoflow.copynumber.somatic import mark_somatic
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.sex import donor_label
@@ -26,7 +27,7 @@ from karyoflow.threads import single_threaded_libraries
 def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     with Parts(*parts) as sample:
         passed, deep = passing_cells(sample), deep_cells(sample)
-        votes = load_votes(sample, deep)
+        votes = load_votes(sample, deep, options.cpus)
         coverage, noise = load_coverage(sample, deep), load_dispersions(sample, deep)
         obs, var, genome = sample.obs, sample.var, Bins.of(sample.var, sample.uns)
         curves, thresholds = sample.obsm["gc_curve"], sample.uns["qc_thresholds"]
@@ -58,33 +59,22 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
         "cell_detection_limit_bp": tables.cell_detection_limit(calls, passed[deep]),
     }
 
-    cells = cell_columns(calls, obs, deep)
-    varm = {"library_bias": library_bias, "clone_state": scatter(clone_states.T, readable, NO_CALL)}
-    uns = {"clones": clones, "tree": tree, "events": events, "call": about}
-    uns["qc_thresholds"] = thresholds | {"doublet_score": PRIVATE_COST}
-    layers: dict[str, tuple[type, Iterator[np.ndarray]]] = {
-        "state": (np.int16, layer(calls, "states", np.int16(NO_CALL), deep, readable)),
-        "copy": (np.float32, layer(calls, "copies", np.float32("nan"), deep, readable)),
+    slots = {
+        "obs": cell_columns(calls, obs, deep),
+        "var": pd.DataFrame(bins, index=var.index),
+        "obsm": {"gc_curve": curves},
+        "varm": {"library_bias": library_bias, "clone_state": scatter(clone_states.T, readable, NO_CALL)},
+        "uns": {
+            "clones": clones,
+            "tree": tree,
+            "events": events,
+            "call": about,
+            "qc_thresholds": thresholds | {"doublet_score": PRIVATE_COST},
+        },
     }
-    if calls.allele_model:
-        uns["alleles"] = allele_slots.about_alleles(calls, calls.allele_model, replicating)
-        for warning in uns["alleles"]["warnings"]:
-            log.warning("%s", warning)
-    if alleles := calls.clones.alleles:
-        haplotypes = alleles.haplotypes
-        clone_a = np.where(profiles.artefacts, NO_CALL, haplotypes.windows.spread(haplotypes.called_a))
-        varm["clone_haplotype_a"] = scatter(clone_a.astype(np.int16).T, readable, NO_CALL)
-        cells["loh_fraction"] = scatter(allele_slots.cell_loh_fractions(calls), deep)
-        clones["loh_fraction"] = allele_slots.loh_fraction(
-            haplotypes.windows, haplotypes.totals, haplotypes.called_a
-        )
-        layers["haplotype_a"] = np.int16, layer(calls, "haplotype_a", np.int16(NO_CALL), deep, readable)
-        layers["reads_a"] = np.uint16, allele_slots.read_layer(alleles.reads, 1, deep, readable)
-        layers["reads_b"] = np.uint16, allele_slots.read_layer(alleles.reads, -1, deep, readable)
+    add_allele_slots(slots, calls, replicating, deep, readable)
 
     with write_part(out, options.cpus) as part:
-        part.add(
-            obs=cells, var=pd.DataFrame(bins, index=var.index), obsm={"gc_curve": curves}, varm=varm, uns=uns
-        )
-        for name, (dtype, blocks) in layers.items():
+        part.add(**slots)
+        for name, dtype, blocks in layers(calls, deep, readable, options.cpus):
             part.add_matrix(name, (len(obs), len(var)), dtype, blocks)
