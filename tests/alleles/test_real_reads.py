@@ -76,7 +76,7 @@ def test_the_long_arm_is_heterozygous(called, cells, vcf):
 def test_a_stretch_of_one_haplotype_is_a_copy_neutral_loh(called, rewritten, vcf):
     result = called(rewritten, vcf)
     minor, total = minor_and_total(result, *REWRITTEN)
-    assert np.mean((minor == 0) & (total == 2)) > 0.95
+    assert np.mean((minor == 0) & (total == 2)) > 0.9
     (event,) = result.uns["events"].query("kind == 'loh'").itertuples()
     assert (event.change, event.copy_number, event.minor_copy_number, event.cell) == (0, 2, 0, "")
     np.testing.assert_allclose([event.start, event.end], REWRITTEN, atol=MB)

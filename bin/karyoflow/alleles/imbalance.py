@@ -79,6 +79,10 @@ class PhasedReads:
         return self.votes.sites.edges(self.haplotypes.windows.starts)
 
     @cached_property
+    def is_heterozygous(self) -> np.ndarray:
+        return self.phasing.heterozygous > 0.5
+
+    @cached_property
     def is_mixed(self) -> np.ndarray:
         """Whether most clones have both haplotypes in each window."""
         return (self.haplotypes.copies.min(axis=1) > 0).mean(axis=0) > 0.5

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from karyoflow.alleles.blocks import signed_blocks
+from karyoflow.alleles.blocks import by_block
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.imbalance import PhasedReads, imbalance_of
 from karyoflow.alleles.paths import MIN_MARGIN
@@ -46,8 +46,7 @@ def orient(cells: dict[int, Haplotypes], reads: PhasedReads) -> None:
     stretches = [stretch for stretch in stretches if not is_named[stretch.windows].all()]
     stretches.sort(key=lambda one: -(one.imbalance**2) * (one.windows.stop - one.windows.start))
     for cell, pieces, windows, imbalance in stretches:
-        signed, own = signed_blocks(reads, np.array([cell]), windows), cells[cell]
-        signed.sum_duplicates()
+        signed, own = by_block(reads, np.array([cell]), windows).signed, cells[cell]
         first, stop = reads.edges[[windows.start, windows.stop]]
         of_window = signed.indices - (stop - first)
         blocks = np.where(of_window < 0, first + signed.indices, n_sites + windows.start + of_window)

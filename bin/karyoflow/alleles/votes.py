@@ -69,7 +69,7 @@ def _cast_votes(
 
 
 @njit(cache=True, nogil=True)
-def _votes_within(alleles: np.ndarray, spans: np.ndarray, cell: int, first: int, stop: int) -> np.ndarray:
+def votes_within(alleles: np.ndarray, spans: np.ndarray, cell: int, first: int, stop: int) -> np.ndarray:
     """Those of a cell at a range of sites."""
     own = alleles[spans[cell, 0] : spans[cell, 1]]
     return own[np.searchsorted(own, 2 * first) : np.searchsorted(own, 2 * stop)]
@@ -81,7 +81,7 @@ def _pool_votes(
 ) -> np.ndarray:
     pooled = np.zeros(2 * (stop - first), np.uint16)
     for cell in cells:
-        for allele in _votes_within(alleles, spans, cell, first, stop):
+        for allele in votes_within(alleles, spans, cell, first, stop):
             pooled[np.uint32(allele - 2 * first)] += 1
     return pooled.reshape(-1, 2)
 
@@ -125,9 +125,6 @@ class Votes:
 
     def of_cell(self, cell: int) -> np.ndarray:
         return self.alleles[self.spans[cell, 0] : self.spans[cell, 1]]
-
-    def within(self, cell: int, sites: slice) -> np.ndarray:
-        return _votes_within(self.alleles, self.spans, cell, sites.start, sites.stop)
 
     def pooled(self, cells: np.ndarray, sites: slice) -> np.ndarray:
         """The votes of `cells` for REF and ALT: (sites, 2)."""

@@ -65,20 +65,24 @@ class Search:
         self.refit_bias(clones)
         clones = self.try_candidates(self.with_late_doublings(clones), candidates)
         if votes:
-            clones = self.with_alleles(clones, votes)
+            self.alleles = AlleleModel.measure(votes, self.totals(clones), self.threads)
+        return (
+            self.with_alleles(clones, self.alleles)
+            if self.alleles and not self.alleles.problem
+            else self.finish(clones)
+        )
+
+    def finish(self, clones: Clones) -> Clones:
         return self.settle(self.members(clones, strict=True), clones, strict=True)
 
-    def with_alleles(self, clones: Clones, votes: Votes) -> Clones:
+    def with_alleles(self, clones: Clones, model: AlleleModel) -> Clones:
         """Divide the clones by their haplotypes, and change the ploidy of those whose alleles demand it."""
-        self.alleles = AlleleModel.measure(votes, self.totals(clones), self.threads)
-        if self.alleles.problem:
-            return clones
         # No cell moves yet. Those of a clone that is still a mixture would crowd into its neighbours.
-        clones = replace(clones, alleles=CloneAlleles.fit(self.alleles, self.totals(clones)))
+        unmoved = replace(clones, alleles=CloneAlleles.fit(model, self.totals(clones)))
         splitters = [partial(self.split_by_alleles, one) for one in (split_by_imbalance, split_by_agreement)]
-        clones = self.divide(clones, splitters)
-        multiples = ploidy_multiples(self.alleles, self.totals(clones))
-        return self.rescaled(clones, multiples)
+        clones = self.divide(unmoved, splitters)
+        clones = self.rescaled(clones, ploidy_multiples(model, self.totals(clones)))
+        return self.finish(clones) if clones is unmoved else clones
 
     def totals(self, clones: Clones) -> Totals:
         return totals_of(clones.profiles, self.members(clones, strict=True))
@@ -127,6 +131,7 @@ class Search:
 
     def settle(self, labels: np.ndarray, clones: Clones | None, strict: bool = False) -> Clones:
         """Call, assign and merge until the cells stay where they are. `clones` is the fit so far."""
+        strict |= self.alleles is not None  # Any round with alleles may be the last.
         for _ in range(ROUNDS):
             before = renumbered(labels)
             core = without_strays(before, clones.belongs) if clones else before
