@@ -11,7 +11,7 @@ import numpy as np
 from karyoflow.alleles.blocks import by_block
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.imbalance import PhasedReads, imbalance_of
-from karyoflow.alleles.paths import MIN_MARGIN
+from karyoflow.alleles.paths import MIRROR_MARGIN
 
 RELIABLE = 0.9  # Errors, switches and homozygous sites take the rest from a read's or a block's certainty.
 
@@ -52,9 +52,9 @@ def orient(cells: dict[int, Haplotypes], reads: PhasedReads) -> None:
         blocks = np.where(of_window < 0, first + signed.indices, n_sites + windows.start + of_window)
         odds = 2 * np.arctanh(RELIABLE * imbalance) * signed.data
         agreement = 2 * np.arctanh(RELIABLE * np.tanh(odds / 2) * np.tanh(phase_odds[blocks] / 2)).sum()
-        if agreement < -MIN_MARGIN:
+        if agreement < -MIRROR_MARGIN:
             own.copies_a[0, pieces], odds = (own.totals - own.copies_a)[0, pieces], -odds
-        if abs(agreement) > MIN_MARGIN:
+        if abs(agreement) > MIRROR_MARGIN:
             own.is_oriented[0, pieces] = True
         elif is_named[windows].mean() < 0.5:
             own.is_oriented[0, pieces] = ~is_named[clones.windows.at(own.windows.starts[pieces])]

@@ -10,7 +10,8 @@ from karyoflow.segment.costs import STEP_COST
 N_OPTIONS = 11  # Above ten copies, only a balance and a minor haplotype of up to four can be told apart.
 MAX_EVIDENCE = 10.0  # One window may hold a cluster of wrong sites, and must not decide alone.
 DISTINCT_SHARE = 0.15  # Bias and foreign reads blur the shares of a haplotype that lie closer than this.
-MIN_MARGIN = np.log(99)  # There is a call where no other copy number has a chance of 1%.
+MIN_MARGIN = np.log(99)  # There is a call where no other minor copy number has a chance of 1%.
+MIRROR_MARGIN = np.log(19)  # To mistake A for B makes no false LOH, so a chance of 5% is borne.
 TIE_BREAK = 1e-4
 
 
@@ -161,7 +162,7 @@ def best_path(
         prior,
     )
     copies_a, margins = _trace(forwards + costs + backwards[::-1], came_from, offered, totals)
-    return Path(copies_a, *(margins > MIN_MARGIN))
+    return Path(copies_a, margins[0] > MIN_MARGIN, margins[1] > MIRROR_MARGIN)
 
 
 def normal_haplotypes(normal: np.ndarray, doubled: bool = False) -> np.ndarray:
