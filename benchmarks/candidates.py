@@ -60,7 +60,9 @@ def main(path: str, truth_file: str) -> None:
 
     rows, nobody = {}, np.zeros(len(clone), bool)
     for name, labels in candidates.items():
-        calls = call_sample(coverage, noise, labels, nobody, nobody, np.full(len(clone), np.nan), Options())
+        calls = call_sample(
+            coverage, noise, None, labels, nobody, nobody, np.full(len(clone), np.nan), Options()
+        )
         called = pd.Series(calls.clone[good])
         rows[name] = {
             "before": adjusted_rand_score(clone[good], labels[good]),

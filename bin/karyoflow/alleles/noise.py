@@ -38,9 +38,9 @@ class AlleleNoise:
     @classmethod
     def unmeasured(cls, is_genotyped: bool, has_dropout: bool, pooled: np.ndarray) -> Self:
         """Before any fit, from the `pooled` votes of all cells, (sites, 2)."""
-        # Lower densities would take the place of imbalance, which genotypes have no need of.
-        is_possible = (DENSITIES == 0) | (DENSITIES > OWN_DENSITY)
-        weights = softmax(np.where(is_possible, 10 * DENSITIES, -np.inf) if is_genotyped else -DENSITIES)
+        # Few of a donor's genotypes are wrong. Lower densities would only take the place of imbalance.
+        of_genotypes = np.where(DENSITIES > OWN_DENSITY, 1 / (1 - DENSITIES) ** 2, 0)
+        weights = of_genotypes / of_genotypes.sum() if is_genotyped else softmax(-DENSITIES)
         return cls(is_genotyped, has_dropout, (pooled[:, 1].sum() + 1) / (pooled.sum() + 2), weights)
 
     def kind_priors(self, densities: np.ndarray) -> np.ndarray:

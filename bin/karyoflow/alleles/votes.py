@@ -45,10 +45,9 @@ def _cast_votes(
     reads: np.ndarray,
     renumbered: np.ndarray,
     cell: int,
-    votes: np.ndarray,
     repeats: np.ndarray,
 ) -> tuple[int, float]:
-    """Fill `votes` from one cell's row. Count its sites of several reads in `repeats`, and their discord."""
+    """Turn one cell's `columns` into votes. Count its sites of several reads, and their discord."""
     n_votes, discord, entry = 0, 0.0, 0
     while entry < len(columns):
         column, here = columns[entry], np.int64(reads[entry])
@@ -63,7 +62,7 @@ def _cast_votes(
             repeats[renumbered[site]] += 1
             discord += 2 * here * (total - here) / (total * (total - 1))
             column += (site + cell) % total >= here  # This draws a read, and the same one in every run.
-        votes[n_votes] = 2 * renumbered[site] + (column & 1)
+        columns[n_votes] = 2 * renumbered[site] + (column & 1)
         n_votes += 1
     return n_votes, discord
 
@@ -96,14 +95,14 @@ class Votes:
 
     @classmethod
     def cast(cls, counts: AlleleCounts, cells: np.ndarray, bins: np.ndarray, threads: int = 1) -> Self:
-        """Of the cells and bins that two boolean masks choose."""
+        """Of the cells and bins that two masks choose. The votes overwrite `counts`, which are large."""
         table, matrix = counts.sites, counts.counts
         is_kept = bins[table["bin"].to_numpy()]
         columns = (table[name].to_numpy()[is_kept] for name in ("position", "genotype", "phase_set"))
         sites = Sites((bins.cumsum() - 1)[table["bin"].to_numpy()[is_kept]], *columns)
         renumbered = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
 
-        alleles, rows = np.empty(matrix.nnz, np.int32), np.flatnonzero(cells)
+        alleles, rows = matrix.indices, np.flatnonzero(cells)
         spans, discord = matrix.indptr[rows, None].repeat(2, axis=1), np.zeros(len(rows))
 
         def cast_share(share: int) -> np.ndarray:
@@ -111,7 +110,7 @@ class Votes:
             for cell in range(share, len(rows), threads):
                 row = slice(*matrix.indptr[rows[cell] : rows[cell] + 2])
                 n_votes, discord[cell] = _cast_votes(
-                    matrix.indices[row], matrix.data[row], renumbered, cell, alleles[row], repeats
+                    alleles[row], matrix.data[row], renumbered, cell, repeats
                 )
                 spans[cell, 1] += n_votes
             return repeats
