@@ -125,6 +125,29 @@ def test_a_lost_haplotype_does_not_return_along_a_branch(tmp_path):
     assert set(losses["clones"]) == {lost_a, ",".join(sorted([lost_b, more]))}
 
 
+def test_a_variant_of_all_cells_stays_one_event_whatever_its_alleles(tmp_path):
+    """It shows both alleles, as bias does. One of the two lies where the tumour's haplotypes change."""
+    tumour = Haplotyped("phased")
+    bias = 1 + 0.5 * tumour.region("3", 20, 20.6) - 0.5 * tumour.region("4", 15, 15.4)
+    tumour.add("normal", 30, distortion=bias)
+    tumour.add("tumour", 60, [*TRUNK, ("4", 0, 15, 1, 2), ("4", 15, 30, 2, 1)], distortion=bias)
+    result = tumour.call(tmp_path)
+    events = result.uns["events"]
+    assert list(events.query("in_all_cells")["chr"]) == ["chr3", "chr4"]
+    assert events.query("in_all_cells")["focal"].all()
+    assert clone_of(result, "normal")["clone"] not in set(events["branch"])
+
+
+def test_focal_events_within_an_loh_do_not_break_it_up(tmp_path):
+    tumour = Haplotyped("phased").add("normal", 30).add("parent", 25, [*TRUNK, NEUTRAL_LOH])
+    result = tumour.add("child", 20, [*TRUNK, NEUTRAL_LOH, ("3", 2, 4, 4, 0), ("3", 9, 11, 1, 0)]).call(
+        tmp_path
+    )
+    (loh,) = result.uns["events"].query("kind == 'loh'").itertuples()
+    np.testing.assert_allclose([loh.start, loh.end], [0, 15e6], atol=3e5)
+    assert not loh.in_all_cells
+
+
 def test_a_clone_that_spans_the_events_of_others_has_no_false_breakpoint(tmp_path):
     """Without any phase, both losses are at first taken to be of haplotype B."""
     losses = [("4", 2, 10, 1, 0), ("4", 20, 28, 0, 1)]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from karyoflow.simulate.demo import AMPLIFICATION, DELETION
+from karyoflow.simulate.demo import AMPLIFICATION, DELETION, NEUTRAL_LOH
 
 
 @pytest.fixture(scope="module")
@@ -29,3 +29,9 @@ def test_the_focal_events_are_found(result, planted, kind):
     assert (event.chr, event.focal) == (planted.chrom, True)
     np.testing.assert_allclose([event.start, event.end], [planted.start, planted.end], atol=20_001)
     assert event.copy_number == pytest.approx(planted.copies, abs=1)
+
+
+def test_the_copy_neutral_loh_is_found(result):
+    (event,) = result.uns["events"].query("kind == 'loh'").itertuples()
+    assert (event.chr, event.copy_number, event.in_all_cells) == (NEUTRAL_LOH.chrom, 2, False)
+    np.testing.assert_allclose([event.start, event.end], [NEUTRAL_LOH.start, NEUTRAL_LOH.end], atol=200_001)

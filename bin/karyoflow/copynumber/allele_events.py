@@ -19,6 +19,7 @@ class Departure:
     before: np.ndarray
     after: np.ndarray
     carriers: Haplotypes  # the clones below the branch, or the cell
+    source: np.ndarray | None = None  # A segment's shift counts only if this one has the like.
 
     def described(self, event: Event) -> Event:
         """With its haplotype and minor copy number, if they are called over most of it."""
@@ -39,16 +40,18 @@ class Departure:
 
     def neutral_events(self) -> list[Event]:
         """Where one haplotype took the place of the other."""
-        shift, edges = (
-            neutral_shift(self.after - self.before),
-            np.r_[self.segments.starts, len(self.segments.grid)],
-        )
-        events = []
-        for first, last, step in intervals(shift, self.segments.opens_contig, self.segments.lengths):
-            if shift[first:last].any():
-                copies = weighted_median(self.after[:, first:last].sum(0), self.segments.lengths[first:last])
+        shift = neutral_shift(self.after - self.before)
+        if self.source is not None:
+            shift *= shift * shift[self.source] > 0
+        edges = np.append(self.segments.starts, len(self.segments.grid))
+        # The size of a shift follows the gains and losses within it, which are events of their own.
+        kind, events = np.sign(shift) * (1 + (self.after.min(0) == 0)), []
+        for first, last, _ in intervals(kind, self.segments.opens_contig, self.segments.lengths):
+            if (shifted := first + np.flatnonzero(shift[first:last])).size:
+                sizes = np.array([self.after.sum(0), shift])[:, shifted]
+                copies, step = map(int, weighted_median(sizes, self.segments.lengths[shifted]))
                 support = self.carriers.support(self.carriers.within(edges[first], edges[last]), step)
-                events.append(self.described(Event(edges[first], edges[last], 0, int(copies), support)))
+                events.append(self.described(Event(edges[first], edges[last], 0, copies, support)))
         return [event for event in events if event.minor_copy_number != NO_CALL]
 
     def with_alleles(self, events: list[Event]) -> list[Event]:

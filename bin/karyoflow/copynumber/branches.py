@@ -8,6 +8,7 @@ import numpy as np
 
 from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.copynumber.allele_events import Departure
+from karyoflow.copynumber.broad_haplotypes import BroadHaplotypes
 from karyoflow.copynumber.confidence import EventPrior
 from karyoflow.copynumber.events import Event, intervals
 from karyoflow.copynumber.profiles import Profiles
@@ -62,16 +63,16 @@ def branch_events(parent: Node, node: Node, profiles: Profiles) -> list[Event]:
 
 def trace_history(profiles: Profiles, haplotypes: Haplotypes | None = None) -> History:
     """The tree, with every event on it."""
+    broad = None
     if haplotypes:
-        profiles = profiles.divided(haplotypes.changes)
-    root, events = build_tree(profiles, haplotypes), {}
+        undivided, profiles = profiles, profiles.divided(haplotypes.changes)
+        broad = BroadHaplotypes.of(haplotypes, undivided, profiles.segments)
+    root, events = build_tree(profiles, broad), {}
     for parent, node in root.branches():
         events[node] = branch_events(parent, node, profiles)
-        if haplotypes:
-            before = parent.in_frame_of(node).astype(int)
-            departure = Departure(
-                profiles.segments, before, node.copies, haplotypes.only(np.array(node.clones))
-            )
+        if haplotypes and broad:
+            before, carriers = parent.in_frame_of(node).astype(int), haplotypes.only(np.array(node.clones))
+            departure = Departure(profiles.segments, before, node.copies, carriers, broad.source)
             events[node] = departure.with_alleles(events[node])
     lengths = np.array([event.last - event.first for event in chain(*events.values())])
     return History(root, events, EventPrior.measure(lengths, len(events), profiles.segments.grid))

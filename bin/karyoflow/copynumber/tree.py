@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from karyoflow.alleles.haplotypes import Haplotypes
 from karyoflow.alleles.paths import normal_haplotypes
+from karyoflow.copynumber.broad_haplotypes import BroadHaplotypes
 from karyoflow.copynumber.characters import TIE_BREAK, characters
 from karyoflow.copynumber.doubling import doubled_clones
 from karyoflow.copynumber.events import end_costs
@@ -74,15 +74,31 @@ def likeliest_between(around: np.ndarray, is_inherited: np.ndarray, segments: Se
     return offered[np.arange(len(offered)), path[::-1]].astype(int)
 
 
-def build_tree(profiles: Profiles, haplotypes: Haplotypes | None) -> Node:
+def build_tree(profiles: Profiles, haplotypes: BroadHaplotypes | None) -> Node:
     """The most parsimonious tree that is found, with its ancestors' copies. The root is the normal genome."""
     copies, normal = profiles.states[:, None], profiles.normal[None]
     if haplotypes:
-        copies, normal = haplotypes.on(profiles.segments).astype(int), normal_haplotypes(profiles.normal)
+        copies = np.hstack([copies, haplotypes.copies[..., haplotypes.source]])
+        normal = np.vstack([normal, normal_haplotypes(profiles.normal)])
+    root = placed_tree(profiles, copies, normal)
+    if haplotypes:
+        root.copies = root.copies[1:]
+        for _, node in root.branches():
+            node.copies = (
+                haplotypes.of_ancestor(node.copies, node.clones)
+                if node.children
+                else haplotypes.copies[node.clones[0]]
+            )
+    collapse(root)
+    return root
+
+
+def placed_tree(profiles: Profiles, copies: np.ndarray, normal: np.ndarray) -> Node:
+    """The binary tree of (clones, layers, segments), in whose ancestors each layer is placed on its own."""
     root, doubled = Node(normal, False, list(range(len(profiles)))), doubled_clones(profiles).tolist()
     nodes = [Node(copies[clone], doubled[clone], [clone]) for clone in root.clones]
-    by_haplotype = np.concatenate([copies, normal[None]]).swapaxes(0, 1)
-    ranges, weights = zip(*(characters(profiles, one) for one in by_haplotype), strict=True)
+    layers = np.concatenate([copies, normal[None]]).swapaxes(0, 1)
+    ranges, weights = zip(*(characters(profiles, layer) for layer in layers), strict=True)
     for pair in parsimonious_joins(np.dstack(ranges), np.concatenate(weights)):
         a, b = (nodes[place] for place in pair)
         nodes.append(Node(a.copies, a.doubled and b.doubled, sorted(a.clones + b.clones), [a, b]))
@@ -91,11 +107,8 @@ def build_tree(profiles: Profiles, haplotypes: Haplotypes | None) -> Node:
     ancestors = [(parent, node) for parent, node in root.branches() if node.children]
     for parent, node in ancestors * ROUNDS:
         around = np.stack([other.in_frame_of(node) for other in (parent, *node.children)], axis=1)
-        inherited = copies[node.clones].max(axis=0) > 0
-        node.copies = np.array(
-            [likeliest_between(*one, profiles.segments) for one in zip(around, inherited, strict=True)]
-        )
-    collapse(root)
+        by_layer = zip(around, copies[node.clones].max(axis=0) > 0, strict=True)
+        node.copies = np.array([likeliest_between(*layer, profiles.segments) for layer in by_layer])
     return root
 
 
