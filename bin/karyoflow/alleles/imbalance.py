@@ -102,9 +102,8 @@ class PhasedReads:
             runs = sums.discounted(discount).merge(first_windows)
             return runs.observed, runs.expected, dispersion(sums, self.is_mixed)
 
-        by_clone = np.argsort(
-            self.labels
-        )  # The cells of a clone read the same certainties, which stay cached.
+        # The cells of a clone read the same certainties, which then stay in the cache.
+        by_clone = np.argsort(self.labels)
         with ThreadPoolExecutor(threads) as pool:
             columns = zip(*pool.map(of_cell, by_clone), strict=True)
         observed, expected, dispersions = (np.array(column)[by_clone.argsort()] for column in columns)

@@ -40,9 +40,7 @@ class Totals(NamedTuple):
     @property
     def windows(self) -> Segments:
         """Short windows that divide the segments."""
-        grid = self.segments.grid
-        borders = np.union1d(self.segments.starts, np.flatnonzero(grid.follows_gap))
-        return Segments(grid, grid.windows(grid.bins_in(PHASE_WINDOW_BP), within=borders))
+        return self.segments.windows(PHASE_WINDOW_BP)
 
 
 @dataclass(frozen=True)

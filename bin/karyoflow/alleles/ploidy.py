@@ -18,9 +18,7 @@ from karyoflow.segment.costs import PRIVATE_COST
 MULTIPLES = np.array([1.5, 2])
 MAX_COPIES = 3  # With more, the shares lie too close together.
 MIN_CONTIGS = 2  # One may hold a subclone that has not been found.
-MIN_GAIN = (
-    1.0  # With less log-likelihood for each cell, the cells of such a subclone could not be told apart.
-)
+MIN_GAIN = 1.0  # With less log-likelihood for each cell, such a subclone's cells could not be told apart.
 WHOLE_SHARE = 0.9  # So much of the genome must have whole copies at the new scale.
 
 

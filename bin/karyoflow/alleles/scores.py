@@ -40,11 +40,8 @@ class CloneAlleles:
 
     def redrawn(self, cells: np.ndarray, rng: np.random.Generator) -> Self:
         """Some of the cells, as if their reads were drawn again. That doubles the variance."""
-        first = self.stretches.runs(self.singles.reshape(-1, len(self.stretches)))
-        chosen, runs = (
-            self.cells[cells].merge(first),
-            Segments(self.stretches.grid, self.stretches.starts[first]),
-        )
+        chosen = self.cells[cells].merge(self.runs)
+        runs = Segments(self.stretches.grid, self.stretches.starts[self.runs])
         observed = rng.normal(chosen.observed, np.sqrt(chosen.expected))
         return replace(self, stretches=runs, cells=Sums(observed, chosen.expected).discounted(2))
 
@@ -53,6 +50,11 @@ class CloneAlleles:
         """The copies in the normal genome and then in each clone: (clones + 1, 2, stretches)."""
         copies = np.concatenate([self.haplotypes.normal[None], self.haplotypes.copies])
         return copies[..., self.haplotypes.windows.at(self.stretches.starts)]
+
+    @cached_property
+    def runs(self) -> np.ndarray:
+        """The stretches at which any of the `singles` changes."""
+        return self.stretches.runs(self.singles.reshape(-1, len(self.stretches)))
 
     def by_contig(self, copies: np.ndarray) -> np.ndarray:
         """The log-likelihood of (genomes, 2, stretches): (contigs, cells, genomes)."""
@@ -74,6 +76,6 @@ class CloneAlleles:
 
     def excess_deviance(self, copies: np.ndarray) -> np.ndarray:
         """Of (cells, genomes), beyond what counting noise gives."""
-        runs = self.cells.merge(self.stretches.runs(self.singles.reshape(-1, len(self.stretches))))
+        runs = self.cells.merge(self.runs)
         saturated = (runs.observed**2 - runs.expected) / (runs.expected + 1)
         return saturated.sum(1, keepdims=True) - 2 * self.by_contig(copies).sum(0)

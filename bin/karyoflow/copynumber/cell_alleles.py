@@ -31,11 +31,9 @@ def normal_base(alleles: CloneAlleles, doubled: bool) -> Base:
 
 def with_haplotypes(profile: CellProfile, own: Haplotypes, before: np.ndarray) -> CellProfile:
     """`before` is what the cell departs from, on the windows of its `own` haplotypes."""
-    runs = own.windows.runs(
-        np.vstack([own.called_a, Segments(own.windows.grid, profile.starts).at(own.windows.starts)])
-    )
-    starts = own.windows.starts[runs]
-    segment = Segments(own.windows.grid, profile.starts).at(starts)
+    segment_of_window = Segments(own.windows.grid, profile.starts).at(own.windows.starts)
+    runs = own.windows.runs(np.vstack([own.called_a, segment_of_window]))
+    starts, segment = own.windows.starts[runs], segment_of_window[runs]
     events = Departure(own.windows, before, own.copies[0], own).with_alleles(profile.events)
     return CellProfile(
         starts,

@@ -49,8 +49,7 @@ class Evidence:
 
         Artefacts and rearranged antigen receptors say nothing of a cell's clone, and are left out.
         """
-        borders = np.union1d(profiles.segments.starts, np.flatnonzero(self.grid.follows_gap))
-        starts = self.grid.windows(self.grid.bins_in(span_bp), within=borders)
+        starts = profiles.segments.windows(span_bp).starts
         window = np.where(profiles.artefacts | in_receptor_loci(self.grid), -1, self.grid.labels(starts))
         cells = self.coverage.reweighted(profiles.bias).by_label(window, len(starts))
         return Segments(self.grid, starts), cells.discounted(self.broad[:, None])

@@ -48,6 +48,11 @@ class Segments:
         new = bins[self.starts[self.at(bins)] != bins]
         return Segments(self.grid, np.insert(self.starts, self.at(new) + 1, new))
 
+    def windows(self, span_bp: int) -> "Segments":
+        """Near-equal windows of about that length, which cross neither a breakpoint nor a long gap."""
+        borders = np.union1d(self.starts, np.flatnonzero(self.grid.follows_gap))
+        return Segments(self.grid, self.grid.windows(self.grid.bins_in(span_bp), within=borders))
+
     def spread(self, values: np.ndarray) -> np.ndarray:
         """(..., segments) to (..., bins)."""
         return np.repeat(values, self.lengths, axis=-1)
