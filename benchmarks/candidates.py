@@ -16,7 +16,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
-from karyoflow.copynumber.calling import call_sample
+from karyoflow.copynumber.calling import group_cells
 from karyoflow.device import choose_device
 from karyoflow.model.loading import load_coverage, load_dispersions, passing_cells
 from karyoflow.options import Options
@@ -60,10 +60,10 @@ def main(path: str, truth_file: str) -> None:
 
     rows, nobody = {}, np.zeros(len(clone), bool)
     for name, labels in candidates.items():
-        calls = call_sample(
+        grouping = group_cells(
             coverage, noise, None, labels, nobody, nobody, np.full(len(clone), np.nan), Options()
         )
-        called = pd.Series(calls.clone[good])
+        called = pd.Series(grouping.members[good])
         rows[name] = {
             "before": adjusted_rand_score(clone[good], labels[good]),
             "after": adjusted_rand_score(clone[good], called),

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from karyoflow.copynumber.events import intervals
-from karyoflow.copynumber.tables import clone_names
 from karyoflow.model.coverage import Sums
 from karyoflow.segment.paths import Choices
+from karyoflow.store.names import clone_names
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.booleans()), min_size=1, max_size=6), st.integers(0, 9))

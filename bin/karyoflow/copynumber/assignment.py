@@ -29,6 +29,11 @@ from karyoflow.model.thresholds import WINDOW_BP
 from karyoflow.segment.costs import PRIVATE_COST
 
 
+def chosen_clones(probability: np.ndarray, placed: np.ndarray | None) -> np.ndarray:
+    """Each cell's likeliest of (cells, clones), unless it is `placed` in one."""
+    return probability.argmax(1) if placed is None else np.where(placed >= 0, placed, probability.argmax(1))
+
+
 @dataclass(frozen=True)
 class Clones:
     """Profiles, and how each cell stands to them."""
@@ -45,13 +50,14 @@ class Clones:
     doublet_score: np.ndarray
     doublet_ploidy: np.ndarray
     alleles: CloneAlleles | None
+    placed: np.ndarray | None = None  # (cells,) the clone in which curation keeps each cell, or -1
 
     def __len__(self) -> int:
         return len(self.profiles)
 
     @cached_property
     def best(self) -> np.ndarray:
-        return self.posterior.argmax(1)
+        return chosen_clones(self.posterior, self.placed)
 
     @cached_property
     def event_spans(self) -> np.ndarray:
@@ -94,15 +100,20 @@ def assign(
     rates: EventRates,
     wanted: int | None,
     threads: int,
+    placed: np.ndarray | None = None,
 ) -> Clones:
-    """Reassign the cells whose `labels` made `profiles`, and place those labelled -1 too."""
+    """Reassign the cells whose `labels` made `profiles`, and place those labelled -1 too.
+
+    With `placed`, every clone is kept, and so is every cell in the clone that this gives it.
+    """
     windows, counts = evidence.on_windows(profiles, WINDOW_BP)
     segment = profiles.segments.at(windows.starts)
     variable = variable_amplicons(counts, labels, profiles, segment)
     cells = windowed_cells(counts, windows, profiles, variable, rates)
     counts, places = cells.counts, cells.costs.places
 
-    single = np.flatnonzero(~doublets.summed_clones(profiles, np.bincount(labels[labels >= 0])))
+    is_summed = doublets.summed_clones(profiles, np.bincount(labels[labels >= 0]))
+    single = np.flatnonzero(~is_summed | (placed is not None))
     levels = typical_levels(counts[labels >= 0], labels[labels >= 0], segment, profiles.states)[single]
     profiles, alleles = profiles.only(single), alleles.only(single) if alleles else None
     with ThreadPoolExecutor(threads) as pool:
@@ -119,9 +130,9 @@ def assign(
     is_ruled_out = contradicts(given_ploidy[:, None], profiles.ploidy)
     preference = scores + MAX_CELL_EVIDENCE * stays - MAX_CELL_EVIDENCE * is_ruled_out
     costs = difference_costs(profiles, levels, variable, alleles)
-    kept = supported_clones(preference[np.isin(labels, single)], costs, wanted)
+    kept = supported_clones(preference[np.isin(labels, single)], costs, wanted) if placed is None else single
     profiles, probability = profiles.only(kept), posterior(preference[:, kept])
-    best = kept[probability.argmax(1)]
+    best = kept[chosen_clones(probability, placed)]
     chosen = np.arange(len(labels)), best
 
     own = [fits[clone].events.where(best[fits[clone].events.cell] == clone) for clone in kept]
@@ -141,4 +152,5 @@ def assign(
         odds,
         pair_ploidy,
         alleles,
+        placed,
     )

@@ -23,11 +23,27 @@ from karyoflow.model.coverage import Coverage, Sums
 from karyoflow.model.dispersion import Dispersions
 from karyoflow.options import Options
 from karyoflow.progress import track
+from karyoflow.store.names import clone_names
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The clones, and what each cell is to them. The arrays are per cell."""
+
+    search: Search
+    clones: Clones
+    names: list[str]
+    members: np.ndarray  # the clone of each of the `singlets`, or -1
+    singlets: np.ndarray  # sound cells, which are called with their private events
+    replicating: np.ndarray
+    doublet: np.ndarray
+    damaged: np.ndarray
 
 
 @dataclass(frozen=True)
 class Calls:
     clones: Clones
+    names: list[str]
     evidence: Evidence
     clone: np.ndarray  # (cells,) -1 where there is none
     doublet: np.ndarray  # (cells,)
@@ -47,7 +63,7 @@ class Calls:
         return of_scale * (1 - self.hidden_doubling)
 
 
-def call_sample(
+def group_cells(
     coverage: Coverage,
     noise: Dispersions,
     votes: Votes | None,
@@ -56,10 +72,9 @@ def call_sample(
     doubtful: np.ndarray,
     given_ploidy: np.ndarray,
     options: Options,
-) -> Calls:
-    """Find the clones and call every cell. The arrays are per cell; a cell that failed QC is candidate -1.
+) -> Grouping:
+    """Find the clones. The arrays are per cell; a cell that failed QC is candidate -1.
 
-    A replicating cell takes its likeliest clone's states. A doublet or a failed library gets none.
     A `doubtful` cell is rough, if not provably: it shapes no clone, and fails if it departs
     widely from its own.
     """
@@ -71,9 +86,20 @@ def call_sample(
     damaged = passed & ~shaping & ~doublet & (clones.departed > CLOSE_FIT)
     singlets = passed & ~doublet & ~damaged
     clones = clones.by_size(singlets & clones.belongs)
-    profiles, grid = clones.profiles, coverage.grid
     members = np.where(singlets & clones.belongs, clones.best, -1)
-    loners = call_loners(search, clones, members, np.flatnonzero(singlets & ~clones.belongs))
+    names = clone_names(len(clones))
+    return Grouping(search, clones, names, members, singlets, replicating, doublet, damaged)
+
+
+def call_cells(grouping: Grouping, options: Options) -> Calls:
+    """Call every cell, and trace the clones' history.
+
+    A replicating cell takes its likeliest clone's states. A doublet or a failed library gets none.
+    """
+    search, clones, members = grouping.search, grouping.clones, grouping.members
+    singlets, replicating = grouping.singlets, grouping.replicating
+    coverage, profiles, grid = search.evidence.coverage, clones.profiles, search.evidence.grid
+    loners = call_loners(search, clones, members, np.flatnonzero(singlets & (members < 0)))
 
     variable = profiles.segments.spread(clones.variable)
     templates = [
@@ -107,10 +133,11 @@ def call_sample(
     doubling = hidden_doubling(clones, count_votes(search.evidence, clones, members), history.events)
     return Calls(
         clones,
+        grouping.names,
         search.evidence,
         clone,
-        doublet,
-        damaged,
+        grouping.doublet,
+        grouping.damaged,
         cells,
         own_scale,
         stability,

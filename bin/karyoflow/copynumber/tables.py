@@ -1,7 +1,7 @@
 """A sample's calls as tables of cells, clones, tree nodes and events."""
 
-from itertools import count, product
-from string import ascii_uppercase
+from collections.abc import Iterator
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,16 @@ from karyoflow.copynumber.hidden_doubling import TETRAPLOID_SHARE
 from karyoflow.copynumber.ploidy import SAME_PLOIDY
 from karyoflow.genome.segments import FOCAL_BP, Segments
 from karyoflow.segment.costs import PRIVATE_COST, STEP_COST
+from karyoflow.store.names import join_names
 from karyoflow.store.schema import ALLELE_EVENT_COLUMNS, EVENT_COLUMNS, SCHEMA
 
 
-def clone_names(n_clones: int) -> list[str]:
-    """A, B, ... Z, AA, AB, ..."""
-    names = ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
-    return [next(names) for _ in range(n_clones)]
+def node_names(clones: list[str]) -> Iterator[str]:
+    """For the root and then the ancestors. They give way to a clone that has the name."""
+    for name in chain(["normal"], (f"node{number}" for number in count(1))):
+        while name in clones:
+            name += "_"
+        yield name
 
 
 def cell_table(calls: Calls) -> pd.DataFrame:
@@ -38,8 +41,8 @@ def cell_table(calls: Calls) -> pd.DataFrame:
     confidence[calls.doublet] = 0  # Its ploidy is that of two nuclei.
     assigned = calls.clone >= 0
     return pd.DataFrame({
-        "clone": pd.Categorical.from_codes(calls.clone, clone_names(len(profiles))),
-        "clone_confidence": np.where(assigned, clones.posterior.max(1), np.nan),
+        "clone": pd.Categorical.from_codes(calls.clone, calls.names),
+        "clone_confidence": np.where(assigned, clones.posterior[np.arange(len(ploidy)), clones.best], np.nan),
         "ploidy": ploidy,
         "ploidy_confidence": confidence,
         "is_euploid": assigned & profiles.euploid[clones.best] & ~aneuploid,
@@ -70,7 +73,7 @@ def clone_table(calls: Calls, replicating: np.ndarray) -> pd.DataFrame:
         for k in range(len(profiles))
     ]
     return pd.DataFrame({
-        "clone": clone_names(len(profiles)),
+        "clone": calls.names,
         "cells": cells,
         "s_phase_cells": in_s_phase,
         "s_phase_fraction": in_s_phase / np.maximum(cells + in_s_phase, 1),
@@ -98,16 +101,17 @@ def tree_and_event_tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     profiles = calls.clones.profiles
     (root, on_branch, prior), bins = calls.history, profiles.segments.grid
-    names, ancestors = {root: "normal"}, count(1)
-    nodes, events = [("normal", "", 0, False)], []
+    ancestors = node_names(calls.names)
+    names = {root: next(ancestors)}
+    nodes, events = [(names[root], "", 0, False)], []
     for parent, node in root.branches():
         below = clones.iloc[node.clones]
-        names[node] = f"node{next(ancestors)}" if node.children else below["clone"].item()
+        names[node] = next(ancestors) if node.children else below["clone"].item()
         found = findings(list(filter(prior.believes, on_branch[node])), below["ploidy"].mean(), bins)
         nodes.append((names[node], names[parent], len(found), node.doubled and not parent.doubled))
         carriers = {
             "branch": names[node],
-            "clones": ",".join(below["clone"]),
+            "clones": join_names(below["clone"]),
             "cell": "",
             "cells": below["cells"].sum(),
             "in_all_cells": len(below) == len(clones),

@@ -21,6 +21,7 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.tables import event_table, gene_table
 from karyoflow.readout.tree import Clade, clone_tree, nearest_without
 from karyoflow.readout.verdict import judge
+from karyoflow.store.names import join_names, split_names
 
 SHADES = 8  # The page gets this many colours from one copy number to the next.
 
@@ -61,7 +62,8 @@ def branches(clade: Clade, aneuploid: set[str]) -> dict[str, Any]:
 
 def sisters(sample: Sample) -> dict[str, str]:
     """The closest relative of each clone, and of the largest of an event's clones, such as `B,C`."""
-    clades = {names: names.split(",") for names in [*sample.clones, *sample.events["clones"]] if names}
+    fields = [*(join_names([clone]) for clone in sample.clones), *sample.events["clones"]]
+    clades = {names: split_names(names) for names in fields if names}
     return {
         names: nearest_without(sample, min(clade, key=sample.clones.index), clade)
         for names, clade in clades.items()

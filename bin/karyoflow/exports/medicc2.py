@@ -3,21 +3,39 @@
 The normal genome is written out because the root that MEDICC2 assumes has two copies of a man's X.
 """
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from karyoflow.exports.text import write_table
+from karyoflow.exports.text import inert, write_table
 from karyoflow.progress import log
 from karyoflow.readout.alleles import haplotype_b
 from karyoflow.readout.sample import Sample
 
 MAX_COPIES = 8  # This is the size of its alphabet.
 ROOT = "diploid"  # This is its default --normal-name.
+MISSING_TO_PANDAS = re.compile(r"#?N/?A( N/A)?|<NA>|n/a|NaN|nan|NULL|null|None|1\.#(IND|QNAN)")
 MIN_CALLED_SHARE = (
     0.5  # A clone with fewer allele calls than this, against the best, would cost all too much.
 )
+
+
+def taxon_names(clones: list[str]) -> dict[str, str]:
+    """What MEDICC2's files and the Newick tree call each clone: its own name, unless that would be misread.
+
+    MEDICC2 knows the root and the ancestors by their names, and reads its table with pandas' defaults.
+    """
+    taxa: dict[str, str] = {}
+    for clone in clones:
+        taxon = clone.replace("internal", "Internal")
+        if taxon == ROOT or MISSING_TO_PANDAS.fullmatch(taxon) or inert(taxon) != taxon:
+            taxon = f"clone_{taxon}"
+        while taxon != clone and taxon in [*clones, *taxa.values()]:
+            taxon += "_"
+        taxa[clone] = taxon
+    return taxa
 
 
 def write_totals(sample: Sample, path: Path) -> None:
@@ -56,7 +74,8 @@ def _shared_segments(sample: Sample, clones: list[str], columns: dict[str, np.nd
         "start": bins["start"].to_numpy()[first] - 1,
         "end": bins["end"].to_numpy()[last],
     }
+    taxa = taxon_names(sample.clones)
     return pd.concat(
         pd.DataFrame({"sample_id": name, **shared, **dict(zip(columns, copies[first, row].T, strict=True))})
-        for row, name in enumerate([ROOT, *clones])
+        for row, name in enumerate([ROOT, *(taxa[clone] for clone in clones)])
     )

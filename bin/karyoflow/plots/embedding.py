@@ -10,7 +10,7 @@ from matplotlib.patheffects import withStroke
 
 from karyoflow.plots.rows import cell_groups
 from karyoflow.plots.style import Canvas, add_legend, canvas, short_number, styled
-from karyoflow.readout.sample import FAILED, Sample
+from karyoflow.readout.sample import CONTROL, FAILED, Sample
 
 EMBEDDINGS = {"denoise": ("scTCA", "X_sctca"), "cluster": ("scDASFK", "X_scdasfk")}
 LABEL_DISTANCE = 0.08  # Labels closer than this share of the axes would overlap.
@@ -35,7 +35,7 @@ def embedding_figure(sample: Sample, points: dict[str, np.ndarray]) -> Canvas:
     figure = canvas(3.6, 3.4 * (len(points) + 1) + 0.8)
     *axes, by_depth = figure.subplots(1, len(points) + 1)
     size = np.clip(4000 / len(sample.obs), 6, 26)
-    groups = [group for group in cell_groups(sample) if group.name != FAILED]
+    groups = [group for group in cell_groups(sample) if sample.fate[group.cells[0]] not in (FAILED, CONTROL)]
     for ax, (network, position) in zip(axes, points.items(), strict=True):
         for group in sorted(groups, key=lambda group: -len(group.cells)):
             marker = "o" if sample.obs["qc_pass"].iloc[group.cells[0]] else "x"

@@ -8,12 +8,14 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.style import FATE_COLOURS, INK, MUTED, clone_colours
-from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
+from karyoflow.readout.sample import CONTROL, DOUBLET, EXCLUDED, FAILED, PASSED, REPLICATING, Sample
 from karyoflow.readout.tree import clone_tree
 from karyoflow.readout.windows import Windows
 
 # No clone has any of these colours.
-SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED, FAILED: FATE_COLOURS[FAILED]}
+SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED} | {
+    fate: FATE_COLOURS[fate] for fate in (EXCLUDED, FAILED, CONTROL)
+}
 MIN_BAND_PIXELS = 22  # A band as high as a line of text is seen and can be named.
 ORDERING_COLUMNS = 300  # This many bring similar cells together.
 ORDERING_CAP = 8  # Copies are capped, or an amplicon would decide the order alone.
@@ -32,8 +34,10 @@ def cell_groups(sample: Sample) -> list[Group]:
     clones = clone_tree(sample).leaves() if sample.has_calls else []
     groups = [Group(clone, colours[clone], np.flatnonzero(sample.members(clone))) for clone in clones]
     rest = ("No clone", MUTED) if sample.has_calls else (PASSED, FATE_COLOURS[PASSED])
-    groups.append(Group(*rest, np.flatnonzero(sample.members(""))))
-    groups += [Group(fate, ink, np.flatnonzero(sample.fate == fate)) for fate, ink in SET_ASIDE.items()]
+    others = [Group(*rest, np.flatnonzero(sample.members("")))]
+    others += [Group(fate, ink, np.flatnonzero(sample.fate == fate)) for fate, ink in SET_ASIDE.items()]
+    # Groups are known by their names, and curation may have called a clone "Doublet".
+    groups += [replace(one, name=f"{one.name} (QC)") if one.name in clones else one for one in others]
     depth = sample.obs["fragments"].to_numpy(float)
     return [
         replace(group, cells=group.cells[np.argsort(-depth[group.cells])])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from functools import wraps
 from io import BytesIO
-from itertools import cycle
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -13,7 +12,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from karyoflow.readout.alleles import Balance
-from karyoflow.readout.sample import DOUBLET, FAILED, PASSED, REPLICATING, Sample
+from karyoflow.readout.sample import CONTROL, DOUBLET, EXCLUDED, FAILED, PASSED, REPLICATING, Sample
 
 # Up to 7 copies, these are the colours that readers know from HMMcopy, scgenome and SIGNALS. From 3 on they
 # only darken, so that their order does not depend on telling hues apart.
@@ -33,7 +32,10 @@ CLONE_COLOURS = (
     *("#1b9e77", "#5e4fa2", "#e6a100", "#1f78b4", "#d6408b", "#7cb518", "#8c564b", "#17becf"),
     *("#d95f02", "#003f5c", "#b07aa1", "#6b6b00", "#a50f15", "#80b1d3", "#005a32", "#f28e8c"),
 )
-FATE_COLOURS = {PASSED: "#4c9a7a", REPLICATING: "#e6a100", DOUBLET: "#8e6bbf", FAILED: "#d1495b"}
+FATE_COLOURS = {
+    **{PASSED: "#4c9a7a", REPLICATING: "#e6a100", DOUBLET: "#8e6bbf", FAILED: "#d1495b"},
+    **{EXCLUDED: "#7a6f5d", CONTROL: "#56789c"},
+}
 INK, MUTED, FAINT = "#222222", "#8a8f98", "#e6e8eb"
 WIDTH = 11.0  # Figures are this many inches wide.
 DPI = 150
@@ -85,8 +87,10 @@ def canvas(height: float, width: float = WIDTH) -> Canvas:
 
 
 def clone_colours(sample: Sample) -> dict[str, str]:
-    """By clone name. The empty name is that of cells without a clone."""
-    return dict(zip(sample.clones, cycle(CLONE_COLOURS))) | {"": MUTED}
+    """By clone name, and the same after curation. The empty name is that of cells without a clone."""
+    ranks = sample.uns.get("curation", {}).get("ranks", range(len(sample.clones)))
+    colours = (CLONE_COLOURS[rank % len(CLONE_COLOURS)] for rank in ranks)
+    return dict(zip(sample.clones, colours, strict=True)) | {"": MUTED}
 
 
 def copy_colours(copies: np.ndarray) -> np.ndarray:

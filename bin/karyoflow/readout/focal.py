@@ -8,6 +8,7 @@ import pandas as pd
 from karyoflow.readout.names import bands_of, coordinates, driver_names
 from karyoflow.readout.regions import Region
 from karyoflow.readout.sample import Sample
+from karyoflow.store.names import split_names
 
 MAX_SHOWN = 6
 MAX_NAMED_GENES = 2  # A longer list is a region, not a candidate.
@@ -63,7 +64,7 @@ def _in_best_clone(sample: Sample, event: pd.Series, span: slice, peak: slice) -
     sides = [np.arange(max(first - SIDE_BINS, 0), first), np.arange(stop, min(stop + SIDE_BINS, len(contig)))]
     sides = [bins[contig[bins] == contig[first]] for bins in sides]
     options = []
-    for clone in (clone for clone in sample.clones if clone in event["clones"].split(",")):
+    for clone in (clone for clone in sample.clones if clone in split_names(event["clones"])):
         state = sample.clone_state(clone)
         copies, levels = typical_call(state[peak]), [typical_call(state[bins]) for bins in sides]
         folds = [(max(copies, 0) + PSEUDO_COPIES) / (level + PSEUDO_COPIES) for level in levels if level >= 0]

@@ -10,11 +10,14 @@ from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.genes import drivers_on
 from karyoflow.model.expectation import Expectation, annotated_weight
+from karyoflow.store.names import join_names
 from karyoflow.store.parts import Parts
-from karyoflow.store.schema import FORMAT_VERSION, NO_CALL
+from karyoflow.store.schema import CONTROL_REASONS, CURATED_OUT, FORMAT_VERSION, NO_CALL
 
 ASSUMED_PLOIDY = 2.0  # A cell with no estimate of its own is shown on this scale.
-FATES = PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
+PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
+EXCLUDED, CONTROL = "Excluded", "Control"  # A person decides these two, in --curated and in the sheet.
+FATES = PASSED, REPLICATING, DOUBLET, EXCLUDED, CONTROL, FAILED
 
 
 class Sample:
@@ -72,8 +75,20 @@ class Sample:
     @cached_property
     def fate(self) -> np.ndarray:
         """Each cell's entry of `FATES`."""
-        flags = [self.obs[flag].to_numpy(bool) for flag in ("qc_pass", "is_s_phase", "is_doublet")]
-        return np.select(flags, FATES[:3], FAILED)
+        reason = self.obs["qc_reason"].to_numpy(str)
+        flags = {
+            EXCLUDED: reason == CURATED_OUT,
+            CONTROL: np.isin(reason, list(CONTROL_REASONS.values())),
+            PASSED: self.obs["qc_pass"].to_numpy(bool),
+            REPLICATING: self.obs["is_s_phase"].to_numpy(bool),
+            DOUBLET: self.obs["is_doublet"].to_numpy(bool),
+        }
+        return np.select(list(flags.values()), list(flags), FAILED)
+
+    @cached_property
+    def n_cells(self) -> int:
+        """Control wells are rows of the result, but no cells."""
+        return int(np.sum(self.fate != CONTROL))
 
     @cached_property
     def clone(self) -> np.ndarray:
@@ -107,7 +122,7 @@ class Sample:
         derived = {
             "peak_start": events["start"],
             "peak_end": events["end"],
-            "in_all_cells": events["clones"] == ",".join(self.uns["clones"]["clone"]),
+            "in_all_cells": events["clones"] == join_names(self.clones),
         }
         return events.assign(**{name: column for name, column in derived.items() if name not in events})
 

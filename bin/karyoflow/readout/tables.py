@@ -10,6 +10,7 @@ from karyoflow.readout.alleles import clone_loh, haplotype_b, has_loh, leaves_lo
 from karyoflow.readout.names import band_names, driver_names, event_names
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
+from karyoflow.store.names import join_names
 from karyoflow.store.schema import NO_CALL
 
 
@@ -114,7 +115,7 @@ def _listed(marked: dict[str, np.ndarray], length: int) -> pd.Series:
     """For each of `length` rows, the keys of `marked` that select it, joined by commas."""
     names = np.full(length, "", object)
     for name, rows in marked.items():
-        names[rows] += f",{name}"
+        names[rows] += "," + join_names([name])
     return pd.Series([joined[1:] for joined in names], dtype=object)
 
 

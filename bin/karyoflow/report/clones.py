@@ -14,6 +14,7 @@ from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table, wrapped
 from karyoflow.report.links import link
 from karyoflow.report.picker import Absent, Pane
+from karyoflow.store.names import split_names
 
 MAX_NAMED_EVENTS = 2
 MIN_STABILITY = 0.6  # This is the usual bound below which a cluster is not trusted.
@@ -24,7 +25,7 @@ def clone_table(sample: Sample) -> Markup:
     colours, passed = clone_colours(sample), (sample.fate == PASSED).sum()
     rows = []
     for clone in sample.uns["clones"].itertuples():
-        carried = events.loc[[clone.clone in names.split(",") for names in events["clones"]]]
+        carried = events.loc[[clone.clone in split_names(names) for names in events["clones"]]]
         share = clone.cells / passed
         remark = " euploid" if clone.is_euploid else " *" if clone.ploidy_ambiguous else ""
         row = {

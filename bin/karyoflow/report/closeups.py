@@ -12,6 +12,7 @@ from karyoflow.readout.tree import nearest_without
 from karyoflow.report.events import carriers
 from karyoflow.report.html import join, note, picture
 from karyoflow.report.links import link
+from karyoflow.store.names import split_names
 
 MAX_CLOSEUPS = 4  # The explorer shows any other.
 CLOSEUP_INCHES = 5.4  # Two stand side by side.
@@ -32,7 +33,7 @@ def _closeup(sample: Sample, focal: Focal) -> Markup:
         clones = [clone for clone in sample.clone[sample.obs.index == event["cell"]] if clone]
     else:
         cells, where = [], escape(f"{carriers(sample, event)} ({count_of(event['cells'], 'cell')})")
-        relative = nearest_without(sample, focal.clone, event["clones"].split(","))
+        relative = nearest_without(sample, focal.clone, split_names(event["clones"]))
         clones = [clone for clone in (focal.clone, relative) if clone]
     figure = closeup(sample, place.flanked(sample), clones, cells, place, CLOSEUP_INCHES)
     title = f"{event_name(sample, event)}: {kind_name(event['kind'])}, copy number {focal.copies}"

@@ -13,6 +13,7 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.tables import event_table
 from karyoflow.report.html import NOTHING, cells, folded, framed, join, note, paragraph, wrapped
 from karyoflow.report.links import gene_links, link
+from karyoflow.store.names import split_names
 from karyoflow.store.schema import NO_CALL
 
 DELETION_RANK = 8  # The loss of all copies sorts among amplicons of this many.
@@ -58,7 +59,7 @@ def _listing(sample: Sample, events: list[pd.Series]) -> Markup:
 
 def carriers(sample: Sample, event: pd.Series) -> str:
     """The clones that have an event. For one that all have, also whether the panel of normals lacks it."""
-    clones = event["clones"].split(",")
+    clones = split_names(event["clones"])
     others = [clone for clone in sample.clones if clone not in clones]
     if event["in_all_cells"]:
         return "all cells"

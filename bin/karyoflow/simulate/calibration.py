@@ -5,6 +5,7 @@ import pandas as pd
 
 from karyoflow.simulate.accuracy import has_right_ploidy
 from karyoflow.simulate.truth import Truth
+from karyoflow.store.names import split_names
 
 CONFIDENCE_EDGES = [0, 0.5, 0.7, 0.9, 0.99, 1]
 
@@ -19,7 +20,7 @@ def event_verdicts(
     on_contig, verdicts = {name: truth.chrom == name for name in events["chr"].unique()}, []
     for event in events.itertuples():
         inside = on_contig[event.chr] & (truth.end >= event.peak_start) & (truth.end <= event.peak_end)
-        carriers = cells.index == event.cell if event.cell else cells["clone"].isin(event.clones.split(","))
+        carriers = cells.index == event.cell if event.cell else cells["clone"].isin(split_names(event.clones))
         if not (inside.any() and carriers.any()):
             continue
         place = np.ix_(carriers, inside)

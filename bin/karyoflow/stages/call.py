@@ -9,7 +9,7 @@ import pandas as pd
 from karyoflow.alleles.votes import load_votes
 from karyoflow.copynumber import tables
 from karyoflow.copynumber.allele_slots import add_allele_slots
-from karyoflow.copynumber.calling import call_sample
+from karyoflow.copynumber.calling import call_cells, group_cells
 from karyoflow.copynumber.layers import cell_columns, layers
 from karyoflow.copynumber.somatic import mark_somatic
 from karyoflow.genome.bins import Bins
@@ -34,7 +34,8 @@ def call(parts: Sequence[Path], out: Path, options: Options) -> None:
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]
     candidates, given_ploidy = obs["candidate"].to_numpy()[deep], obs["given_ploidy"].to_numpy(float)[deep]
     doubtful = (obs["roughness"] > obs["max_roughness"]).to_numpy()[deep]
-    calls = call_sample(coverage, noise, votes, candidates, replicating, doubtful, given_ploidy, options)
+    grouping = group_cells(coverage, noise, votes, candidates, replicating, doubtful, given_ploidy, options)
+    calls = call_cells(grouping, options)
 
     profiles, readable = calls.clones.profiles, ~var["masked"].to_numpy(bool)
     if options.clones and len(profiles) < options.clones:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from karyoflow import __version__
-from karyoflow.copynumber.tables import clone_names
 from karyoflow.device import choose_device
 from karyoflow.errors import InputError
 from karyoflow.inputs.matrices.expression import read_expression
@@ -16,6 +15,7 @@ from karyoflow.progress import log
 from karyoflow.scdasfk.expression import EXPRESSION, looks_logged, principal_components, variable_genes
 from karyoflow.scdasfk.training import cluster_cells
 from karyoflow.store.atomic import atomic
+from karyoflow.store.names import clone_names
 from karyoflow.store.outdir import refuse_replacing
 from karyoflow.threads import single_threaded_libraries
 

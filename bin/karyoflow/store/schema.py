@@ -28,6 +28,9 @@ PANEL_ARTEFACT = "artefact in normals"  # The panel of normals gives this one.
 
 # The values of `obs["qc_reason"]`.
 TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
+CURATED_OUT = "excluded by curation"
+# These go by the values of `obs["control"]`.
+CONTROL_REASONS = {"negative": "negative control", "bulk": "bulk control"}
 
 EVENT_COLUMNS: dict[str, Any] = {
     "event": object, "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int,

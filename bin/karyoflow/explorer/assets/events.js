@@ -1,7 +1,7 @@
 // Who carries an event, and which events matter most.
 
 import { overlap, sizeOf } from "explorer/genome.js";
-import { sisterOf } from "explorer/lineage.js";
+import { sisterOfClade } from "explorer/lineage.js";
 import { cells, clones, events } from "explorer/tables.js";
 
 const MIN_AMPLICON_GAIN = 3; // On a high ploidy, such an event is still called a gain.
@@ -32,7 +32,7 @@ export function carriersOf(event) {
 }
 
 /** The closest relative that lacks an event, if there is one. @param {number} event */
-export const sisterAt = (event) => sisterOf(events.text("clones", event));
+export const sisterAt = (event) => sisterOfClade(events.text("clones", event));
 
 /** An amplicon or a homozygous deletion, which must be seen however narrow it is. @param {number} event */
 export const isDrastic = (event) =>

@@ -1,6 +1,6 @@
 // The clones' relations in the tree.
 
-import { clones } from "explorer/tables.js";
+import { asListItem, clones } from "explorer/tables.js";
 import { sample } from "explorer/unpacking.js";
 
 /** @type {(clade: Clade) => Clade[][]} */
@@ -23,8 +23,11 @@ const branchesApart = (clone, other) =>
 
 const sisters = new Map(Object.entries(sample.sisters));
 
-/** The row of the closest relative of a clone, or of an event's clones such as `B,C`. @param {string} clade */
-export const sisterOf = (clade) => clones.rowByName.get(sisters.get(clade) ?? "");
+/** The row of the closest relative of an event's clones, such as `B,C`. @param {string} clade */
+export const sisterOfClade = (clade) => clones.rowByName.get(sisters.get(clade) ?? "");
+
+/** The row of a clone's closest relative. @param {string} name */
+export const sisterOf = (name) => sisterOfClade(asListItem(name));
 
 /** @type {(clone: number, other: number) => boolean} */
 export const doubledApart = (clone, other) => branchesApart(clone, other).some((node) => node.doubled);

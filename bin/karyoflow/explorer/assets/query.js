@@ -111,6 +111,7 @@ function carriersTest(text) {
 export function queryTest(table, given) {
   const name = table.names[table.find(given.trim()) ?? -1];
   if (name !== undefined && !cloneNamed(name)) return (row) => table.names[row] === name;
+  if (cloneNamed(given.trim())) return wordTest(table, given.trim());
   const whole = (table === events && carriersTest(given)) || (given.includes(",") && placeTest(table, given));
   if (whole) return whole;
   const phrases = given.replace(NAME_SUFFIX, "").replace(THOUSANDS_COMMA, "").split(",");

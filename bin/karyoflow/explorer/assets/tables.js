@@ -5,6 +5,11 @@ import { indices, lengthText, numberText } from "explorer/numbers.js";
 import { findContig } from "explorer/places.js";
 import { sample } from "explorer/unpacking.js";
 
+const LIST_ITEM = /"((?:[^"]|"")*)"|[^,]+/g;
+
+/** A name as it stands in a list: quoted as in CSV if it holds a comma or a quote. @param {string} name */
+export const asListItem = (name) => (/[,"]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name);
+
 export class Table {
   /**
    * @param {"cell" | "clone" | "event" | "gene"} noun What a row is, and its key in the address.
@@ -51,7 +56,9 @@ export class Table {
 
   /** The items of a field such as `A,C`. @type {(column: string, row: number) => string[]} */
   list(column, row) {
-    return this.text(column, row).split(",").filter(Boolean);
+    const text = this.text(column, row);
+    if (!this.holdsLists(column)) return text ? [text] : [];
+    return [...text.matchAll(LIST_ITEM)].map(([item, quoted]) => quoted?.replaceAll('""', '"') ?? item);
   }
 
   /** Whether a column's fields are lists. A sheet's own columns are not, whatever they are called. @param {string} column */
