@@ -1,6 +1,7 @@
 """Time counting against samtools, featureCounts and bcftools, as whole processes with equal threads.
 
     python benchmarks/counting.py FOLDER [cells] [single] [barcoded] [small] [unmarked] [alleles]
+        [cram] [barcoded_cram] [fasta]
 
 The inputs are made in FOLDER on first use, about 8 GB for each case. Per-cell files are
 copies of a few distinct ones. Files are read once before they are timed, so none waits for the disk.
@@ -15,11 +16,13 @@ import time
 from pathlib import Path
 
 import numpy as np
-from synthetic_reads import CHROMOSOMES, concatenate, write_bam, write_genome, write_vcf
+from synthetic_genome import write_bgzip, write_gzip
+from synthetic_reads import CHROMOSOMES, CONTIGS, concatenate, write_bam, write_genome, write_vcf
 
 BIN_SIZE = 20_000
 DISTINCT_FILES = 2
 PILEUP_FILES = 10
+CASES = ["cells", "single", "barcoded", "small", "unmarked", "alleles", "cram", "barcoded_cram", "fasta"]
 RULE = ["-q", "20", "-F", "0xF84"]
 
 
@@ -66,12 +69,19 @@ class Bench:
             f"{source.name} --until {until}{' --snps' * bool(snps)}", [*command, *options], files
         )
 
+    def each(self, files: list[Path]) -> list[object]:
+        """The start of a command that runs once for each file."""
+        listing = self.folder / "files.txt"
+        listing.write_text("\0".join(map(str, files)))
+        return ["xargs", "-0", "-a", listing, "-n", 1, "-P", self.threads]
+
     def cell_files(self, name: str, n_cells: int, **kind: bool) -> list[Path]:
-        files = [self.folder / name / f"cell{number}.bam" for number in range(n_cells)]
+        suffix, write = ("cram", self.write_cram) if name == "cram" else ("bam", write_bam)
+        files = [self.folder / name / f"cell{number}.{suffix}" for number in range(n_cells)]
         files[0].parent.mkdir(exist_ok=True)
         for number, path in enumerate(files):
             if not path.exists() and number < DISTINCT_FILES:
-                write_bam(path, self.n_records // n_cells, seed=number, **kind)
+                write(path, self.n_records // n_cells, seed=number, **kind)
             elif not path.exists():
                 shutil.copyfile(files[number % DISTINCT_FILES], path)
         return files
@@ -86,10 +96,7 @@ class Bench:
     def cells(self, paired: bool = True) -> None:
         """100 per-cell files of read pairs."""
         files = self.cell_files("cells" if paired else "single", 100, paired=paired)
-        listing = self.folder / "files.txt"
-        listing.write_text("\0".join(map(str, files)))
-        each = ["xargs", "-0", "-a", listing, "-n", 1, "-P", self.threads]
-        samtools = self.time("samtools view -c", [*each, "samtools", "view", "-c", *RULE], files)
+        samtools = self.time("samtools view -c", [*self.each(files), "samtools", "view", "-c", *RULE], files)
         command = ["featureCounts", "-F", "SAF", "-a", self.regions, "-o", "counts", "-T", self.threads]
         command += ["-Q", 20, "--primary", "--ignoreDup", *["-p"] * paired]
         peer = self.time("featureCounts", [*command, *files], files)
@@ -112,11 +119,50 @@ class Bench:
 
     def barcoded(self) -> None:
         """One file of 1,000 cells and a million empty barcodes."""
-        path = self.barcoded_file()
+        self.one_file(self.barcoded_file())
+
+    def one_file(self, path: Path) -> None:
         command = ["samtools", "view", "-c", *RULE, "-@", self.threads if self.threads > 1 else 0, path]
         samtools = self.time("samtools view -c", command, [path])
         counting = self.karyoflow(path, "count", [path])
         print(f"  count / samtools {counting / samtools:.2f}")
+
+    def genome(self, compression: str) -> Path:
+        path = self.folder / f"{compression}.fa.gz"
+        if not path.exists():
+            {"gzip": write_gzip, "bgzip": write_bgzip}[compression](path, CONTIGS)
+        return path
+
+    def write_cram(self, path: Path, n_records: int, **kind: int) -> None:
+        reads = self.folder / "unconverted.bam"
+        write_bam(reads, n_records, of_genome=True, **kind)
+        command = ["samtools", "view", "-C", "-T", self.genome("bgzip"), "--write-index", "-o", path, reads]
+        subprocess.run(command, check=True)
+        reads.unlink()
+
+    def cram(self) -> None:
+        """100 per-cell CRAM files of read pairs."""
+        files = self.cell_files("cram", 100)
+        samtools = self.time("samtools view -c", [*self.each(files), "samtools", "view", "-c", *RULE], files)
+        print(f"  count / samtools {self.karyoflow(files[0].parent, 'count', files) / samtools:.2f}")
+
+    def barcoded_cram(self) -> None:
+        """One CRAM file of 1,000 cells and a million empty barcodes."""
+        path = self.folder / "barcoded.cram"
+        if not path.exists():
+            self.write_cram(path, self.n_records, seed=0, cells=1000, empty=10**6)
+        self.one_file(path)
+
+    def fasta(self) -> None:
+        """A genome of 3 billion bases, under gzip and under bgzip."""
+        header = self.folder / "header.bam"
+        write_bam(header, 100, seed=0)
+        for genome in map(self.genome, ("gzip", "bgzip")):
+            unpack = ["sh", "-c", 'gzip -dc "$0" > /dev/null', genome]
+            peer = self.time(f"gzip -dc {genome.name}", unpack, [genome])
+            command = [sys.executable, "-m", "karyoflow", "bins", header, "--fasta", genome]
+            command += ["--out", "bins.npz", "--threads", self.threads]
+            print(f"  bins / gzip {self.time('karyoflow bins', command, [genome]) / peer:.2f}")
 
     def small(self) -> None:
         """2,000 small files, and one file of the same reads."""
@@ -163,9 +209,8 @@ class Bench:
 
     def pileup(self, label: str, options: list[object], files: list[Path]) -> float:
         """A process for each file, without BAQ or indels. A few files are timed and stand for all."""
-        listing, timed = self.folder / "files.txt", files[:PILEUP_FILES]
-        listing.write_text("\0".join(map(str, timed)))
-        command = ["xargs", "-0", "-a", listing, "-n", 1, "-P", self.threads, "bcftools", "mpileup", *options]
+        timed = files[:PILEUP_FILES]
+        command = [*self.each(timed), "bcftools", "mpileup", *options]
         command += ["-B", "-I", "-q", 20, "-Q", 20, "-a", "AD", "-Ou", "-o", os.devnull]
         return self.time(f"{label}, {len(timed)} files", command, timed) * len(files) / len(timed)
 
@@ -173,13 +218,12 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument(
-        "cases", nargs="*", default=["cells", "single", "barcoded", "small", "unmarked", "alleles"]
-    )
+    parser.add_argument("cases", nargs="*", default=CASES)
     parser.add_argument("--records", type=int, default=10**8)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=1, help="0 only makes the inputs")
     arguments = parser.parse_args()
+    os.environ["REF_PATH"] = os.devnull  # Otherwise htslib asks a server for a missing reference.
     bench = Bench(arguments.folder.resolve(), arguments.records, arguments.threads, arguments.repeats)
     for name in arguments.cases:
         case = getattr(bench, name)

@@ -10,6 +10,7 @@ from pathlib import Path
 import deflate
 import numpy as np
 import pysam
+from synthetic_genome import UNIT_BASES, unit
 
 from karyoflow.reads.bam.bgzf import EOF_BLOCK
 
@@ -56,6 +57,7 @@ RECORD = np.dtype(
 BLOCK_RECORDS = 0xFF00 // RECORD.itemsize
 PIECE_RECORDS = 100_000
 LINE_BASES = 100
+ERROR_RATE = 0.003
 SNP_SPACING = 1_500  # This gives the 2 million heterozygous sites of a human.
 
 
@@ -67,7 +69,7 @@ def block(content: bytes, level: int) -> bytes:
 
 def header() -> bytes:
     lines = "".join(f"@SQ\tSN:{name}\tLN:{length}\n" for name, length in CONTIGS.items())
-    text = f"@HD\tVN:1.6\tSO:coordinate\n{lines}".encode()
+    text = f"@HD\tVN:1.6\tSO:coordinate\n{lines}@RG\tID:library1_lane1\tSM:tumour\n".encode()
     contigs = b"".join(
         struct.pack(f"<I{len(name) + 1}sI", len(name) + 1, name.encode(), size)
         for name, size in CONTIGS.items()
@@ -116,6 +118,25 @@ def write_genome(path: Path) -> None:
     pysam.faidx(str(path))
 
 
+@cache
+def packed_reads() -> np.ndarray:
+    """The packed bases of a read at each position of the genome's unit, (positions, bytes)."""
+    codes = np.zeros(256, np.uint8)
+    codes[list(b"ACGTacgt")] = [1, 2, 4, 8] * 2
+    bases = codes[np.resize(unit(), UNIT_BASES + READ_BASES)]
+    return np.lib.stride_tricks.sliding_window_view(bases[:-1] << 4 | bases[1:], READ_BASES - 1)[:, ::2]
+
+
+def copy_genome(records: np.ndarray, rng: np.random.Generator) -> None:
+    """Give the reads the genome's bases, with errors. CRAM stores only the differences."""
+    records["bases"] = packed_reads()[records["position"] % UNIT_BASES]
+    n_errors = int(ERROR_RATE * READ_BASES * len(records))
+    rows, places = rng.integers(len(records), size=n_errors), rng.integers(READ_BASES // 2, size=n_errors)
+    records["bases"][rows, places] = records["bases"][rows, places] & 0xF0 | 1 << rng.integers(
+        4, size=n_errors
+    )
+
+
 def plant_alleles(records: np.ndarray, sites: np.ndarray, rng: np.random.Generator) -> None:
     first, stop = (sites.searchsorted(records["position"] + offset) for offset in (0, READ_BASES))
     for nth in range((stop - first).max()):
@@ -144,12 +165,14 @@ def write_bam(
     empty: int = 0,
     paired: bool = True,
     marked: bool = True,
+    of_genome: bool = False,
 ) -> None:
     """A sorted file of at least `n_records`. The `empty` barcodes share a tenth of the reads."""
     rng = np.random.default_rng(seed)
     blank = blank_records(rng)
     barcodes = rng.choice(np.frombuffer(b"ACGT", np.uint8), (cells + empty, 16))
-    level = 6 if n_records < 10**7 else 1  # the large file would otherwise take ten minutes
+    # A large file would take ten minutes at level 6, and one of the genome's bases only becomes CRAM.
+    level = 1 if of_genome or n_records >= 10**7 else 6
     with path.open("wb") as file:
         file.write(header())
         for contig, start, end, size in pieces(n_records):
@@ -173,6 +196,8 @@ def write_bam(
             records["mate_contig"] = contig if paired else -1
             records["mate_position"] = np.concatenate([right, left])[order] if paired else -1
             records["insert"] = np.where(order < n_fragments, INSERT, -INSERT) * paired
+            if of_genome:
+                copy_genome(records, rng)
             plant_alleles(records, snp_positions(contig), rng)
             for first in range(0, len(records), BLOCK_RECORDS):
                 file.write(block(records[first : first + BLOCK_RECORDS].tobytes(), level))

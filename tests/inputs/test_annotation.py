@@ -4,10 +4,12 @@ import numpy as np
 import pyBigWig
 import pysam
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
-from karyoflow.inputs.annotation import tracks
+from karyoflow.inputs.annotation import fasta, tracks
 from karyoflow.inputs.annotation.bins import annotate
 from karyoflow.options import Options
 from karyoflow.qc.mask import annotation_masks
@@ -82,10 +84,39 @@ def test_gc_comes_from_the_genome_and_a_block_of_n_is_masked(tmp_path, bgzip):
     assert masked(bins).tolist() == [False, True, False, False]
 
 
+@given(
+    st.lists(st.text("ACGTNacgtnSWR", min_size=1, max_size=60), min_size=1, max_size=3),
+    st.integers(1, 20),
+    st.integers(1, 40),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_bases_are_counted_wherever_lines_and_pieces_end(tmp_path_factory, sequences, width, piece, line_end):
+    genome = {f"chr{number}": bases for number, bases in enumerate(sequences, 1)}
+    lines = [">empty", ">decoy", "GG"]
+    for name, bases in genome.items():
+        lines += [f">{name} GC>AT", *(bases[at : at + width] for at in range(0, len(bases), width))]
+    path = tmp_path_factory.getbasetemp() / "pieces.fa.gz"
+    path.write_bytes(gzip.compress(line_end.join(lines).encode()))
+    bins = Bins.tile({name: len(bases) for name, bases in genome.items()}, 7)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fasta, "READ_BYTES", piece)
+        strong, known = fasta.count_bases(path, bins)
+    tiles = [bases[at : at + 7].upper() for bases in sequences for at in range(0, len(bases), 7)]
+    assert strong.tolist() == [sum(map(tile.count, "GCS")) for tile in tiles]
+    assert known.tolist() == [sum(map(tile.count, "GCSATW")) for tile in tiles]
+
+
+def test_a_truncated_genome_is_refused(tmp_path):
+    content = gzip.compress(write_fasta(tmp_path / "genome.fa", SEQUENCES).read_bytes())
+    (path := tmp_path / "genome.fa.gz").write_bytes(content[:-8])
+    with pytest.raises(InputError, match=r"genome\.fa\.gz: cannot be read"):
+        annotate(BINS, Options(fasta=path))
+
+
 def test_a_genome_of_another_build_names_the_contig_and_both_lengths(tmp_path):
-    fasta = write_fasta(tmp_path / "genome.fa", SEQUENCES | {"chr1": "A" * 2_400})
+    genome = write_fasta(tmp_path / "genome.fa", SEQUENCES | {"chr1": "A" * 2_400})
     with pytest.raises(InputError, match="chr1 is 2,400 bases long here and 2,500"):
-        annotate(BINS, Options(fasta=fasta))
+        annotate(BINS, Options(fasta=genome))
     bigwig = write_bigwig(tmp_path / "map.bw", {"chr2": 1_000, "chr1": 2_600})
     with pytest.raises(InputError, match="chr1 is 2,600 bases long here and 2,500"):
         annotate(BINS, Options(mappability=bigwig))

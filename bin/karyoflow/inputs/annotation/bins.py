@@ -12,15 +12,13 @@ from karyoflow.genome.assemblies import load_assembly
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.contigs import some
 from karyoflow.inputs.annotation.builds import Extent, check_extents, check_lengths, check_regions
+from karyoflow.inputs.annotation.fasta import count_bases
 from karyoflow.inputs.annotation.features import read_bed
 from karyoflow.inputs.annotation.tracks import Intervals, read_track
-from karyoflow.inputs.text import first_line
 from karyoflow.options import Options
 from karyoflow.progress import log
-from karyoflow.store.reading import reading
 
 KNOWN_SHARE = 0.9  # A bin with more N than the rest loses enough reads to pass for a copy lost of six.
-BASE_CODES = bytes(2 if base in b"GCSgcs" else base in b"ATWatw" for base in range(256))  # 0 is unknown
 
 
 def annotate(bins: Bins, options: Options) -> Bins:
@@ -50,27 +48,6 @@ def as_fraction(values: np.ndarray, source: object) -> np.ndarray:
             f"{source}: has values up to {highest:g}. Give all as fractions or all as percentages."
         )
     return np.minimum(values / whole, 1)
-
-
-def count_bases(fasta: Path, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
-    """The G and C, and all bases other than N, in each bin."""
-    import pysam
-
-    if not first_line(fasta).startswith(">"):
-        raise InputError(f"{fasta}: not a FASTA file, which starts with '>'. A GC track goes to --gc.")
-    strong, known = np.zeros((2, len(bins)))
-    lengths = {}
-    with reading(fasta), pysam.FastxFile(str(fasta), persist=False) as genome:
-        for entry in genome:
-            codes = np.frombuffer(str(entry.sequence).encode().translate(BASE_CODES), np.uint8)
-            lengths[str(entry.name)] = len(codes)
-            for name in bins.match([str(entry.name)]).values():
-                for row in range(len(bins))[bins.rows[name]]:
-                    bases = codes[bins.start[row] - 1 : bins.end[row]]
-                    strong[row], known[row] = np.count_nonzero(bases == 2), np.count_nonzero(bases)
-    check_lengths(fasta, lengths, bins)
-    bins.spellings(lengths, fasta)
-    return strong, known
 
 
 def track_sums(path: Path, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
