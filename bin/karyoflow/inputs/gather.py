@@ -18,6 +18,7 @@ from karyoflow.inputs.matrices.matrix import read_matrix
 from karyoflow.inputs.sheets.barcodes import read_barcodes
 from karyoflow.limits import check_size
 from karyoflow.options import Options
+from karyoflow.reads.complexity import complexity_columns
 from karyoflow.reads.fates import FATES
 from karyoflow.reads.merge import drop_duplicates, merge_regions
 from karyoflow.store.counts import Counts
@@ -41,6 +42,8 @@ class GatheredCells:
     sources: list[int] = field(default_factory=list)  # each cell's place in the sample's sources
     counts: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, bins)
     tallies: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, fates); none for matrices
+    copies: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, `COPY_TALLIES`), likewise
+    deduplicated: list[bool] = field(default_factory=list)  # by cell, likewise
     placements: np.ndarray | None = None  # (bins, 2): reads of good and of low MAPQ; none for matrices
     tasks: list[PlacedTask] = field(default_factory=list)  # none for matrices
     totals: Counter[str] = field(default_factory=Counter)
@@ -72,7 +75,8 @@ def gather_reads(
             name = ", library ".join(filter(None, (f"Sample {sample['name']}", source["library"])))
             add_library(cells, name, group, listed, len(bins))
         check_size(f"Sample {sample['name']}", len(cells.names), len(bins))
-    if deduplicated := cells.totals["deduplicated_cells"]:
+    if deduplicated := sum(cells.deduplicated):
+        cells.totals["deduplicated_cells"] = deduplicated
         cells.notes.append(f"{deduplicated:,} cells came with no duplicate marks and were deduplicated.")
     cells.placements = sum((task["placements"] for task in tasks), np.zeros((len(bins), 2)))
     return cells, identify_reads(bins, f"sample {sample['name']}", options)
@@ -86,7 +90,8 @@ def add_batch(cells: GatheredCells, sample: PlannedSample, task: Counts) -> None
     cells.sources += places
     cells.counts.append(task["counts"])
     cells.tallies.append(task["tallies"])
-    cells.totals["deduplicated_cells"] += sum(deduplicated)
+    cells.copies.append(task["copies"])
+    cells.deduplicated += deduplicated
 
 
 def add_library(
@@ -99,6 +104,8 @@ def add_library(
     cells.sources += [regions[0].summary.first_source] * len(library.cells)
     cells.counts.append(library.counts)
     cells.tallies.append(library.tallies)
+    cells.copies.append(library.copies)
+    cells.deduplicated += [library.is_deduplicated] * len(library.cells)
     cells.notes.append(library.note)
     barcoded_reads = library.reads_in_other_barcodes + library.tallies.sum()
     if (discarded := library.reads_in_other_barcodes / barcoded_reads) > MAX_DISCARDED:
@@ -107,7 +114,6 @@ def add_library(
             f"{len(library.cells):,} cells. Check the list of barcodes."
         )
     cells.totals.update(
-        deduplicated_cells=len(library.cells) * library.is_deduplicated,
         barcodes_seen=library.n_barcodes,
         reads_without_barcode=library.reads_without_barcode,
         reads_in_other_barcodes=library.reads_in_other_barcodes,
@@ -182,4 +188,6 @@ def cell_table(sample: PlannedSample, cells: GatheredCells) -> pd.DataFrame:
         tallies = np.concatenate(cells.tallies).astype(np.int64)
         obs["reads_total"] = tallies.sum(axis=1)
         obs[[f"reads_{fate}" for fate in FATES]] = tallies
+        has_marks = (obs["reads_duplicate"].to_numpy() > 0) & ~np.array(cells.deduplicated)
+        obs = obs.assign(**complexity_columns(np.concatenate(cells.copies), has_marks))
     return obs

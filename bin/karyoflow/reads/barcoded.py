@@ -58,6 +58,7 @@ def count_region(
     summary = replace(summary, bases=counter.write_alleles(writer))
     tallies = smallest(counter.tallies[: barcodes.count])
     writer.add(tallies=tallies, placements=smallest(counter.placements), **barcodes.arrays())
+    writer.add(copies=smallest(counter.copies.tallies(barcodes.count)))
     listed = sorted({cell for header in headers.values() for cell in header.cells})
     writer.add_summary(replace(summary, marked=counter.marked, is_indexed=is_indexed, header_cells=listed))
 

@@ -12,6 +12,7 @@ from karyoflow.options import Options
 from karyoflow.reads.alleles import AlleleCounter, SiteIndex, names_of
 from karyoflow.reads.bam.records import REVERSE, Records
 from karyoflow.reads.barcodes import Barcodes, grown
+from karyoflow.reads.copies import CopyCounter
 from karyoflow.reads.duplicates import FRAGMENT, NAMED_FRAGMENT, Spool, find_duplicates, fragment_key
 from karyoflow.reads.fates import FATES
 from karyoflow.reads.rule import apply_rule
@@ -46,6 +47,7 @@ class FragmentCounter:
         self.tallies = np.zeros((1, len(FATES)), np.uint32)
         self.marked: list[bool] = []  # by lane; true also when deduplication is off
         self.spool = Spool(scratch, NAMED_FRAGMENT if sites else FRAGMENT)
+        self.copies = CopyCounter(bins.size, options.min_mapq, scratch.with_suffix(".copies"))
         self.alleles = (
             AlleleCounter(sites, options.min_mapq, scratch.with_suffix(".alleles")) if sites else None
         )
@@ -59,6 +61,7 @@ class FragmentCounter:
             columns = cells, records.contig, records.position, records.flag, records.mapq
             rule = grid, self.bins.size, self.options.min_mapq
             rows, bins, has_marks = apply_rule(*columns, *rule, self.tallies, self.placements)
+            self.copies.observe(records, cells, grid)
             if self.alleles:
                 self.alleles.observe(records, cells, grid, lane)
             cells = cells[rows]

@@ -9,6 +9,7 @@ from karyoflow.errors import InputError
 from karyoflow.genome.contigs import some
 from karyoflow.limits import check_size
 from karyoflow.reads.cells import barcode_hash, find_cells
+from karyoflow.reads.complexity import COPY_TALLIES
 from karyoflow.reads.fates import COUNTED, DUPLICATE, FATES
 from karyoflow.reads.spelling import spelt_like
 from karyoflow.store.counts import Counts
@@ -23,6 +24,7 @@ class Library:
     cells: list[str]
     counts: np.ndarray  # (cells, bins)
     tallies: np.ndarray  # (cells, fates)
+    copies: np.ndarray  # (cells, `COPY_TALLIES`)
     is_deduplicated: bool
     n_barcodes: int
     reads_without_barcode: int
@@ -73,9 +75,12 @@ def merge_regions(name: str, regions: Sequence[Counts], listed: list[str] | None
     other_reads = int(tallies.sum() - cell_tallies.sum())
     rows = [np.append(-1, row_of[place]) for place in places]
     counts, is_deduplicated = add_up(regions, rows, cell_tallies, n_bins)
+    copies = np.zeros((len(cells), len(COPY_TALLIES)), np.int64)
+    for region, own_rows in zip(regions, rows, strict=True):
+        copies[own_rows[own_rows >= 0]] += region["copies"][own_rows >= 0]
     note = f"{name}: {len(cells):,} cells {how}, among {len(distinct):,} barcodes with reads."
     return Library(
-        cells, counts, cell_tallies, is_deduplicated, len(distinct), untagged, other_reads, note, rows
+        cells, counts, cell_tallies, copies, is_deduplicated, len(distinct), untagged, other_reads, note, rows
     )
 
 

@@ -50,19 +50,20 @@ class CellCounter:
         self.threads = max(1, self.options.cpus // len(cells))
         pool = ThreadPoolExecutor(self.options.cpus)
         try:
-            rows, tallies, deduplicated, bases = zip(
+            rows, tallies, copies, deduplicated, bases = zip(
                 *pool.map(partial(self.count_cell, writer), range(len(cells)), cells), strict=True
             )
         finally:
             pool.shutdown(cancel_futures=True)
         placements = np.sum(list(self.placements.values()), axis=0)
         writer.add(counts=np.stack(rows), tallies=np.concatenate(tallies), placements=smallest(placements))
+        writer.add(copies=np.concatenate(copies))
         writer.add_summary(replace(summary, deduplicated=list(deduplicated), bases=sum(bases, Counter())))
 
     def count_cell(
         self, writer: CountsWriter, number: int, lanes: list[Path]
-    ) -> tuple[np.ndarray, np.ndarray, bool, Counter[str]]:
-        """A cell's counts and tallies, whether it was deduplicated, and the totals of its alleles."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool, Counter[str]]:
+        """A cell's counts, fates and copies, whether it was deduplicated, and the totals of its alleles."""
         if (thread := threading.get_ident()) not in self.placements:
             self.placements[thread] = np.zeros((len(self.bins), 2), np.int64)
         scratch = self.scratch / str(number)
@@ -78,6 +79,7 @@ class CellCounter:
         return (
             smallest(counts),
             counter.tallies,
+            counter.copies.tallies(1),
             not all(counter.marked),
             counter.write_alleles(writer, number),
         )

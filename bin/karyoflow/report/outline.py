@@ -44,6 +44,12 @@ SECTIONS = {
         "Plate map",
         "Depth by well; a cross marks a failed cell. Failures along a row or an edge point to the bench.",
     ),
+    "complexity": Heading(
+        "karyoflow_quality",
+        "Should we sequence deeper?",
+        "Medians of the cells that passed. Complexity is the least number of distinct fragments that a "
+        "cell's library holds. Optical duplicates make the forecast err on the low side.",
+    ),
     "clones": Heading(
         "karyoflow_clones",
         "Clones",

@@ -8,6 +8,7 @@ from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.alleles import snp_line, why_no_alleles
 from karyoflow.report.clones import clone_table, library_table, limit_table
 from karyoflow.report.closeups import closeups
+from karyoflow.report.complexity import deeper_sequencing
 from karyoflow.report.events import event_listing
 from karyoflow.report.html import note, paragraph, picture
 from karyoflow.report.links import link
@@ -39,6 +40,7 @@ def sample_panes(sample: Sample, failure: str = "") -> dict[str, Pane]:
     }
     return {
         "quality": picture(quality_figure(sample), "Distributions of cell quality"),
+        "complexity": deeper_sequencing(sample),
         "plates": _plates(sample),
         "heatmap": heatmap if sample.has_calls else note(UNCALLED) + heatmap,
         "networks": networks(sample, grid, copies) if "denoise" in sample.uns else unreached,

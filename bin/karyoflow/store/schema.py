@@ -45,6 +45,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         **added_by("assemble", "library given_ploidy qc_batch"),
         **added_by("assemble", "reads_total reads_unmapped reads_secondary reads_qc_failed reads_low_mapq"),
         **added_by("assemble", "reads_duplicate reads_second_mate reads_off_bins reads_counted"),
+        **added_by("assemble", "duplicate_rate complexity new_fragments doubling_gain"),
         **added_by("assemble", "fragments mapd dispersion broad_dispersion roughness s_phase_score"),
         **added_by("assemble", "min_fragments max_roughness"),
         **added_by("assemble", "qc_pass qc_reason is_s_phase is_doublet"),

@@ -102,22 +102,28 @@ def fixed_fields(content: np.ndarray, n_contigs: int) -> tuple[int, np.ndarray]:
     return at, columns[:, :n]
 
 
+@register_jitable(inline="always")
+def five_prime_end(content: np.ndarray, at: int) -> int:
+    """The position of a record's first base sequenced, clipped bases included."""
+    cigar = at + FIXED_BYTES + content[at + 12]
+    leading = span = 0  # clipped before the alignment; aligned, and clipped after it
+    for step in range(uint16(content, at + 16)):
+        operation = int32(content, cigar + 4 * step) & 0xFFFFFFFF
+        kind, length = 1 << (operation & 15), operation >> 4
+        if kind & CLIPS and not span:
+            leading += length
+        elif kind & (CLIPS | ON_REFERENCE):
+            span += length
+    return int32(content, at + 8) + (span - 1 if uint16(content, at + 18) & REVERSE else -leading)
+
+
 @njit(cache=True, nogil=True)
 def fragment_ends(content: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     ends = np.zeros((3, len(offsets)), np.int64)
     for row in range(len(offsets)):
         at = offsets[row]
-        cigar = at + FIXED_BYTES + content[at + 12]
-        leading = span = 0  # clipped before the alignment; aligned, and clipped after it
-        for step in range(uint16(content, at + 16)):
-            operation = int32(content, cigar + 4 * step) & 0xFFFFFFFF
-            kind, length = 1 << (operation & 15), operation >> 4
-            if kind & CLIPS and not span:
-                leading += length
-            elif kind & (CLIPS | ON_REFERENCE):
-                span += length
         position, mate, flag = int32(content, at + 8), int32(content, at + 28), uint16(content, at + 18)
-        ends[0, row] = position + (span - 1 if flag & REVERSE else -leading)
+        ends[0, row] = five_prime_end(content, at)
         if flag & PAIRED and mate >= 0 and int32(content, at + 24) == int32(content, at + 4):
             ends[1, row], ends[2, row] = min(position, mate), abs(position - mate) + 1
     return ends
