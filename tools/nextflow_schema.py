@@ -40,6 +40,8 @@ def output_names() -> dict[str, Any]:
         "sections": outputs.SECTIONS,
         "section_files": outputs.SECTION_FILES,
         "first_section": outputs.FIRST_SECTION,
+        "cohort_files": list(outputs.COHORT_FILES.values()),
+        "cohort_section": outputs.COHORT_SECTION,
         "pipeline_info": outputs.PIPELINE_INFO,
         "superseded": outputs.SUPERSEDED,
         "sample_files": outputs.SAMPLE_FILES,

@@ -7,7 +7,20 @@ from karyoflow.errors import InputError, KaryoflowError
 from karyoflow.options import Options
 
 if TYPE_CHECKING:
-    from karyoflow.api import analyse, event_table, gene_table, plot, read_result, run, segment_table
+    from karyoflow.api import (
+        analyse,
+        arm_table,
+        clone_shares,
+        driver_table,
+        error_rates,
+        event_table,
+        frequency_table,
+        gene_table,
+        plot,
+        read_result,
+        run,
+        segment_table,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
@@ -15,7 +28,12 @@ __all__ = [
     "KaryoflowError",
     "Options",
     "analyse",
+    "arm_table",
+    "clone_shares",
+    "driver_table",
+    "error_rates",
     "event_table",
+    "frequency_table",
     "gene_table",
     "plot",
     "read_result",

@@ -1,12 +1,12 @@
 """karyoflow for notebooks: AnnData in and out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 from anndata import AnnData
@@ -17,13 +17,23 @@ from karyoflow.errors import InputError, KaryoflowError
 from karyoflow.options import Options
 from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.choose import Request, figure_for
-from karyoflow.readout import tables
+from karyoflow.plots.frequencies import frequency_figure
+from karyoflow.plots.style import add_title
+from karyoflow.readout import groups, rates, tables
+from karyoflow.readout.cohort import drivers, frequencies
+from karyoflow.readout.cohort.labels import distinct_labels
+from karyoflow.readout.cohort.member import Landscape
+from karyoflow.readout.cohort.tables import stacked
+from karyoflow.readout.instability import measure_instability
 from karyoflow.readout.regions import parse_region
 from karyoflow.readout.sample import Sample
 from karyoflow.store.parts import Parts
 
 Location = str | PathLike[str]
 Result: TypeAlias = AnnData | Location
+Results: TypeAlias = Iterable[Result]
+ONE_RESULT = (AnnData, str, PathLike)
+Read = TypeVar("Read")
 
 
 def run(input: Location, outdir: Location, options: Options | None = None) -> runner.Outcome:
@@ -81,7 +91,7 @@ def read_result(path: Location, *, region: str | None = None, layers: Sequence[s
 
 
 def plot(
-    result: Result,
+    result: Result | Results,
     *,
     region: str | None = None,
     gene: str | None = None,
@@ -89,14 +99,26 @@ def plot(
     cell: str | Sequence[str] = (),
     alleles: bool = False,
     annotate: str | Sequence[str] = (),
+    shares: str | Sequence[str] = (),
     title: str | None = None,
 ) -> Figure:
-    """A close-up of a `region` or `gene`, the profiles of clones and cells, or the heatmap of all cells."""
-    clones, cells, columns = (
-        [names] if isinstance(names, str) else names for names in (clone, cell, annotate)
+    """A close-up of a `region` or `gene`, the profiles of clones and cells, or the heatmap of all cells.
+
+    `shares` names columns by which to draw the clones' shares instead. A list of results gives the frequency
+    of their gains and losses.
+    """
+    request = Request(
+        region, gene, _listed(clone), _listed(cell), alleles, _listed(annotate), title, _listed(shares)
     )
+    if not isinstance(result, ONE_RESULT):
+        if request != Request(title=title):
+            raise InputError(
+                "Several results give one picture, of their gains and losses. Give only --title."
+            )
+        figure = frequency_figure(frequency_table(result))
+        return add_title(figure, title) if title else figure
     with _opened(result) as sample:
-        return figure_for(sample, Request(region, gene, clones, cells, alleles, columns, title))
+        return figure_for(sample, request)
 
 
 def segment_table(result: Result) -> pd.DataFrame:
@@ -119,6 +141,61 @@ def gene_table(result: Result) -> pd.DataFrame:
         sample.require_calls()
         sample.require_genes()
         return tables.gene_table(sample)
+
+
+def arm_table(result: Result) -> pd.DataFrame:
+    """Each cell's copy number on each chromosome arm: cells x arms, empty for cells that did not pass QC."""
+    with _opened(result) as sample:
+        sample.require_calls()
+        return measure_instability(sample).arms
+
+
+def error_rates(result: Result | Results, by: str | Sequence[str] | None = None) -> pd.DataFrame:
+    """Rates of chromosome and arm errors, for each combination of the values of the columns `by`.
+
+    By default, for all cells and for each column of the sheet. A list of results adds the column `sample`.
+    """
+    columns = None if by is None else _listed(by)
+    table = stacked(_each(result, lambda sample: rates.error_rates(sample, columns)))
+    return table.drop(columns="sample") if isinstance(result, ONE_RESULT) else table
+
+
+def clone_shares(result: Result, by: str | Sequence[str] | None = None) -> pd.DataFrame:
+    """The clones' shares of the same groups as in `error_rates`."""
+    with _opened(result) as sample:
+        sample.require_calls()
+        return groups.clone_shares(sample, None if by is None else _listed(by))
+
+
+def frequency_table(results: Results) -> pd.DataFrame:
+    """How often each window of the genome is gained and lost, with every sample weighing the same."""
+    return frequencies.frequency_table(list(_each(results, Landscape.of).values()))
+
+
+def driver_table(results: Results) -> pd.DataFrame:
+    """A row for each sample and each cancer gene that any of them has changed."""
+    return drivers.driver_table(_each(results, drivers.driver_changes))
+
+
+def _listed(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _each(results: Result | Results, read: Callable[[Sample], Read]) -> dict[str, Read]:
+    """What `read` makes of each result, by a name that tells it from the others. One is open at a time."""
+    names, places, found = [], [], []
+    listed = [results] if isinstance(results, ONE_RESULT) else results
+    for number, result in enumerate(listed, 1):
+        place = Path(str(number) if isinstance(result, AnnData) else result).resolve()
+        if place not in places:
+            with _opened(result) as sample:
+                sample.require_calls()
+                names.append(sample.name)
+                places.append(place)
+                found.append(read(sample))
+    if not found:
+        raise InputError("There is no result. Give at least one, such as OUTDIR/SAMPLE/SAMPLE.h5ad.")
+    return dict(zip(distinct_labels(names, places), found, strict=True))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import pytest
 from runs import write_sheet
 
 REPORT = {"multiqc_report.html", "multiqc_sections/karyoflow_samples_mqc.json"}
+REPORT |= {"cohort.drivers.tsv", "multiqc_sections/karyoflow_frequencies_mqc.json"}
 EARLIER = "An earlier output. As bins it has the array mappability.npy."
 SHELF = "superseded/2020-01-01_12-00-00_1"
 VERSIONS = "pipeline_info/versions.yml"
@@ -119,6 +120,7 @@ def test_a_resumed_run_restores_every_output_and_prints_the_summary(nextflow, ce
 def test_files_in_the_way_are_all_named_and_never_touched(nextflow, cells, tmp_path):
     write_sheet(tmp_path / "sheet.csv", one=cells[:1], two=cells[1:2], three=cells[2:3], four=cells[3:])
     own = ["one/one.h5ad", "two/two.events.tsv", "three", "bins.npz", "multiqc_report.html", VERSIONS]
+    own.append("cohort.drivers.tsv")
     plant(nextflow.results, own, "own")
     (nextflow.results / "four").mkdir()
     (nextflow.results / "four" / "four.h5ad").symlink_to("gone")

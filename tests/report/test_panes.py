@@ -6,6 +6,7 @@ from urllib.parse import parse_qs
 
 import numpy as np
 import pytest
+from markupsafe import Markup
 
 import karyoflow
 from karyoflow.exports.formats import write_bed
@@ -15,6 +16,7 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.verdict import judge
 from karyoflow.report.alleles import why_no_alleles
 from karyoflow.report.closeups import closeups
+from karyoflow.report.instability import instability
 from karyoflow.report.panes import sample_panes
 from karyoflow.report.picker import Absent
 from karyoflow.stages.export import export
@@ -49,9 +51,8 @@ def test_one_clone_on_one_chromosome_with_gaps_and_no_events_or_gc(result, tmp_p
     assert "No focal event" in panes["closeups"]
     assert judge(sample) == (
         "warn",
-        "With only 11 good cells, minor clones may be missed. "
         "GC content was not given, so its bias is not corrected. "
-        "11 of 11 cells passed QC and form 1 clone.",
+        "11 of 11 cells passed QC and form 1 clone. With only 11 good cells, minor clones may be missed.",
     )
     write_bed(sample.uns["events"], tmp_path / "bed")
     write_totals(sample, tmp_path / "medicc2")
@@ -94,6 +95,13 @@ def test_a_close_up_compares_with_the_sister_clone(result, monkeypatch):
     closeups(Sample(result))
     titles = [ax.get_title("left") for ax in figures[0].axes if ax.get_title("left").startswith("Clone")]
     assert titles == ["Clone C, 12 cells", "Clone B, 22 cells"]
+
+
+def test_errors_are_shown_with_their_denominators_and_intervals(result):
+    text = instability(Sample(result)).replace(Markup("<td>"), " ").striptags().replace("\N{EN DASH}", "-")
+    assert "All cells 68 of 70 18.3% 0.50 (0.35-0.70) - 34 = 50% (38-62%) library: <i>plate 1" in text
+    assert "own clone" in text
+    assert "largest clone" not in text  # It is euploid, and would repeat the first table.
 
 
 def test_the_verdict_accounts_for_every_cell(result):

@@ -48,7 +48,9 @@ def test_multiqc_uses_no_network(outdir):
 
 def test_every_section_is_there_in_order(page):
     expect(page.locator(".js-plotly-plot")).to_have_count(2, timeout=60_000)
-    assert page.locator("h2:visible").all_inner_texts()[:4] == [title for title, _ in CHAPTERS.values()]
+    assert page.locator("h2:visible").all_inner_texts()[: len(CHAPTERS)] == [
+        title for title, _ in CHAPTERS.values()
+    ]
     titles = [title.split(" ", 1)[1] for title in page.locator("h3[id^=karyoflow]").all_inner_texts()]
     assert titles == [heading.title for heading in SECTIONS.values()]
     assert page.evaluate(
@@ -78,6 +80,14 @@ def test_every_sample_has_a_verdict_and_names_stay_text(page):
 )
 def test_a_sample_with_nothing_to_show_says_why(page, key, sample, reason):
     expect(section(page, key, sample)).to_contain_text(reason)
+
+
+def test_the_samples_with_calls_form_a_cohort(page, outdir):
+    drivers = {row["Gene"].strip(): row for row in rows_of(section(page, "drivers"))}
+    assert (drivers["ONCO"][ODD], drivers["ONCO"]["many"]) == ("amp \N{MULTIPLICATION SIGN}40 50%", "?")
+    rates = rows_of(section(page, "cohort_rates").locator("details").first)
+    assert [row["Sample"] for row in rates] == [ODD, "many"]
+    assert f"{ODD}\tONCO\t\tamplification\t40\tB,C\t0.5\tFalse" in (outdir / "cohort.drivers.tsv").read_text()
 
 
 def test_all_sections_follow_the_chosen_sample(page):
@@ -187,11 +197,12 @@ def test_in_a_narrow_window_the_reasons_are_in_view_and_figures_enlarge(page):
 
 def test_paper_has_every_sample_row_heading_and_column(page):
     section(page, "events", ODD)
+    unfolded = page.locator("details[open]").count()
     pages = [
         sheet.get_textpage().get_text_bounded() for sheet in pypdfium2.PdfDocument(page.pdf(format="A4"))
     ]
     words = " ".join(pages).split()
-    assert page.locator("details[open]").count() == 0  # The folds close again.
+    assert page.locator("details[open]").count() == unfolded  # The folds close again.
     assert "--min-mapq" in words
     assert {f"E{number + 1}" for number in range(76)} <= set(words)
     assert words.count("Deleted") >= 2

@@ -44,9 +44,7 @@ def test_an_unchanged_rerun_leaves_everything_and_ends_with_the_verdicts(finishe
     printed = rerun(out, finished / "sheet.csv")
     assert "running" not in printed
     assert snapshot(out) == before
-    assert [line[:44] for line in printed.splitlines()[-2:]] == [
-        f"{name}: warn. 8 of 8 cells passed QC, 1 clone. Wi" for name in "ab"
-    ]
+    assert printed.splitlines()[-2:] == [f"{name}: pass. 8 of 8 cells passed QC, 1 clone." for name in "ab"]
 
 
 @pytest.mark.parametrize("keeps_records", [True, False])
@@ -97,7 +95,9 @@ def test_an_edited_output_is_kept(finished, out):
     assert [path.read_text() for path in out.glob("superseded/*/a/a.cells.tsv")] == ["my notes on each cell"]
 
 
-@pytest.mark.parametrize("name", ["multiqc_report.html", "a/a.h5ad", "a/a.events.bed", "a"])
+@pytest.mark.parametrize(
+    "name", ["multiqc_report.html", "cohort.drivers.tsv", "a/a.h5ad", "a/a.events.bed", "a"]
+)
 def test_someone_elses_file_under_an_outputs_name_stops_the_run(finished, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
@@ -158,3 +158,6 @@ def test_two_runs_of_one_sample_are_both_reported(finished, out, tmp_path):
     karyoflow("report", *results, out / "b" / "b.h5ad", "--out", tmp_path / "both")
     page = (tmp_path / "both" / "multiqc_report.html").read_text()
     assert all(f'<option value="{label}">' in page for label in ("a (run1)", "a (run2)", "b"))
+    assert "a (run2)\t" in (tmp_path / "both" / "cohort.error_rates.tsv").read_text()
+    karyoflow("report", results[0], "--out", tmp_path / "both")
+    assert not list((tmp_path / "both").glob("cohort.*"))

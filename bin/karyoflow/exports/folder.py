@@ -14,6 +14,8 @@ from karyoflow.exports.text import write_table
 from karyoflow.options import Options
 from karyoflow.progress import track
 from karyoflow.readout.alleles import READ_LAYERS
+from karyoflow.readout.groups import clone_shares
+from karyoflow.readout.rates import error_rates
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tables import clone_segments, event_table, gene_table, segments
 from karyoflow.readout.tree import clone_tree
@@ -32,6 +34,8 @@ def export_clones(sample: Sample, paths: dict[str, Path]) -> None:
     write_table(event_table(sample), paths["events.tsv"])
     if not sample.genes.empty:
         write_table(gene_table(sample), paths["genes.tsv"])
+    write_table(error_rates(sample), paths["error_rates.tsv"])
+    write_table(clone_shares(sample), paths["clone_shares.tsv"])
     write_seg(segments(sample.varm["clone_state"].T, sample.clones, Windows(sample)), paths["clones.seg"])
     write_bed(sample.uns["events"], paths["events.bed"])
     write_newick(clone_tree(sample), paths["tree.newick"])

@@ -10,6 +10,7 @@ from karyoflow.genome.assemblies import load_assembly
 from karyoflow.genome.contigs import bare
 
 DARKNESS = {"gneg": 0, "gpos25": 0.25, "gpos50": 0.5, "gpos75": 0.75}  # Any other stain is dark.
+REPEAT_STAINS = ("acen", "gvar", "stalk")  # Hardly a read maps to centromeres and other heterochromatin.
 BAND = r"[pq](?:\d+(?:\.\d+)?)?"
 BAND_RANGE = re.compile(
     rf"(?P<contig>\w+?)(?P<first>{BAND})(?:-(?P=contig)?(?P<last>{BAND}))?", re.IGNORECASE
@@ -25,6 +26,7 @@ class Bands:
     start: np.ndarray
     end: np.ndarray
     darkness: np.ndarray  # under Giemsa, from 0 to 1
+    is_repeat: np.ndarray
     is_acrocentric: bool  # Its short arm is all repeats.
 
     def at(self, positions: np.ndarray) -> np.ndarray:
@@ -55,7 +57,16 @@ def cytobands(assembly: str) -> dict[str, Bands]:
             bands["start"].to_numpy() + 1,
             bands["end"].to_numpy(),
             bands["stain"].map(DARKNESS).fillna(1).to_numpy(float),
+            bands["stain"].isin(REPEAT_STAINS).to_numpy(),
             is_acrocentric=bool((bands["stain"] == "stalk").any()),
         )
         for contig, bands in table.dropna().groupby("chrom")
     }
+
+
+def lifted(positions: np.ndarray, chromosome: str, source: str, target: str) -> np.ndarray:
+    """Positions of one assembly in another, roughly: each keeps its relative place within its band."""
+    if source == target or chromosome not in cytobands(source):
+        return positions
+    here, there = cytobands(source)[chromosome], cytobands(target)[chromosome]
+    return np.interp(positions, np.append(0, here.end), np.append(0, there.end))

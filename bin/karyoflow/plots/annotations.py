@@ -11,10 +11,9 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
-from natsort import natsorted
 
-from karyoflow.errors import InputError
 from karyoflow.plots.style import CLONE_COLOURS, MUTED, add_legend, clone_colours
+from karyoflow.readout.ordering import in_order
 from karyoflow.readout.sample import Sample
 
 # These are Okabe and Ito's, which colour-blind readers can tell apart.
@@ -42,9 +41,7 @@ class Annotation:
     @classmethod
     def of(cls, sample: Sample, column: str) -> Self:
         """Many distinct numbers get a gradient. Anything else gets a colour for each value."""
-        if column not in sample.obs:
-            raise InputError(f"No column {column!r} in {sample.name}. It has {', '.join(sample.obs)}.")
-        values = sample.obs[column].astype(object)
+        values = sample.column(column).astype(object)
         values = values.where(values != "")
         numbers = pd.to_numeric(values, errors="coerce").astype(float)
         numbers = numbers.where(np.isfinite(numbers))
@@ -52,7 +49,7 @@ class Annotation:
             return cls._of_numbers(column, numbers.to_numpy())
 
         labels = values.map(lambda value: f"{value:.6g}" if isinstance(value, float) else str(value))
-        names = natsorted(labels[values.notna()].unique())
+        names = in_order(labels[values.notna()])
         palette = FEW_COLOURS if len(names) <= len(FEW_COLOURS) else CLONE_COLOURS
         key = {name: palette[place % len(palette)] for place, name in enumerate(names)}
         if column == "clone" and sample.has_calls:

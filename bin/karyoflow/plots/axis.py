@@ -1,5 +1,6 @@
 """The horizontal axis of a genome or a region, in bases, so that gaps between bins keep their width."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -83,7 +84,7 @@ class GenomeAxis:
         if not labels:
             ax.set_xticks([])
         elif self.region is None:
-            names = self._chromosome_labels()
+            names = chromosome_labels(list(map(self._label, self.lengths.index)), self.lengths.to_numpy())
             ax.set_xticks(list(names), list(names.values()))
         else:
             (band,) = band_names(self.sample, pd.DataFrame([self.region]))
@@ -96,12 +97,12 @@ class GenomeAxis:
         bins = self.sample.bins
         return bins.chromosome(contig) if bins.assembly else short_name(contig)
 
-    def _chromosome_labels(self) -> dict[float, str]:
-        """Position to name. A name that would collide moves to a second line, or is left out."""
-        labels, taken = {}, {"": -np.inf, "\n": -np.inf}
-        for chromosome, length in self.lengths.items():
-            name, centre = self._label(chromosome), self.offsets[chromosome] + length / 2
-            reach = (len(name) + 0.3) * LABEL_WIDTH * self.length / 2
-            if free := [line for line, end in taken.items() if centre - reach >= end]:
-                labels[centre], taken[free[0]] = free[0] + name, centre + reach
-        return labels
+
+def chromosome_labels(names: Sequence[str], lengths: np.ndarray) -> dict[float, str]:
+    """Position to name, end to end. A name that would collide moves to a second line, or is left out."""
+    labels, taken = {}, {"": -np.inf, "\n": -np.inf}
+    for name, centre in zip(names, lengths.cumsum() - lengths / 2, strict=True):
+        reach = (len(name) + 0.3) * LABEL_WIDTH * lengths.sum() / 2
+        if free := [line for line, end in taken.items() if centre - reach >= end]:
+            labels[centre], taken[free[0]] = free[0] + name, centre + reach
+    return labels

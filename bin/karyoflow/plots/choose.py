@@ -8,6 +8,7 @@ from karyoflow.plots.axis import GenomeAxis
 from karyoflow.plots.closeup import closeup
 from karyoflow.plots.heatmap import COLUMNS, allele_heatmap, genome_heatmap, measuring_grid
 from karyoflow.plots.profiles import profile_figure
+from karyoflow.plots.shares import share_figure
 from karyoflow.plots.style import Canvas, add_title, styled
 from karyoflow.readout.evidence import read_cell, read_counts, read_states
 from karyoflow.readout.regions import find_gene, parse_region, suggest
@@ -26,6 +27,7 @@ class Request:
     alleles: bool = False
     annotate: Sequence[str] = ()
     title: str | None = None  # None stands for the sample's name
+    shares: Sequence[str] = ()
 
 
 @styled
@@ -39,10 +41,15 @@ def figure_for(sample: Sample, request: Request) -> Canvas:
         raise InputError(
             "--annotate is for the heatmap of all cells. Give no region, gene, clone or cell with it."
         )
-    figure = _detail(sample, request) if is_detail else _heatmap(sample, request)
-    if title := sample.name if request.title is None else request.title:
-        add_title(figure, title)
-    return figure
+    if request.shares:
+        if is_detail or request.alleles or request.annotate:
+            raise InputError("--shares is a picture of its own. Give only --title with it.")
+        sample.require_calls()
+        figure = share_figure(sample, request.shares)
+    else:
+        figure = _detail(sample, request) if is_detail else _heatmap(sample, request)
+    title = sample.name if request.title is None else request.title
+    return add_title(figure, title) if title else figure
 
 
 def _detail(sample: Sample, request: Request) -> Canvas:

@@ -112,7 +112,8 @@ def add_legend(figure: Figure | SubFigure, colours: Mapping[str, str], **placeme
     figure.legend(dots, list(colours), handletextpad=0.1, columnspacing=1.0, **placement)
 
 
-def add_title(figure: Figure, title: str) -> None:
+@styled
+def add_title(figure: Canvas, title: str) -> Canvas:
     """Put a title in a new margin above a finished figure."""
     width, height = figure.get_size_inches()
     taller = height + TITLE_INCHES
@@ -121,6 +122,7 @@ def add_title(figure: Figure, title: str) -> None:
         ax.set_position((left, bottom * height / taller, across, up * height / taller))
     figure.set_size_inches(width, taller)
     figure.suptitle(title, x=0.08 / width, y=1 - 0.08 / taller, ha="left", size=11, weight="bold")
+    return figure
 
 
 def dot_size(dots: int) -> float:

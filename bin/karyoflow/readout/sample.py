@@ -48,6 +48,11 @@ class Sample:
         return Bins.of(self.var, self.uns)
 
     @cached_property
+    def called_bp(self) -> np.ndarray:
+        """The width of each bin, or 0 if it is masked."""
+        return self.bins.width * ~self.var["masked"].to_numpy(bool)
+
+    @cached_property
     def chromosomes(self) -> list[str]:
         return self.bins.names.tolist()
 
@@ -132,6 +137,12 @@ class Sample:
         panel = self.uns.get("panel", {})
         return pd.DataFrame({name: panel.get(name, []) for name in ("files", "samples", "cells")})
 
+    def column(self, name: str) -> pd.Series:
+        """The column of the cell table that a user asks for."""
+        if name not in self.obs:
+            raise InputError(f"No column {name!r} in {self.name}. It has {', '.join(self.obs)}.")
+        return self.obs[name]
+
     def ran(self, stage: str) -> bool:
         """Whether the network of `denoise` or `cluster` was trained."""
         return stage in self.uns and not self.uns[stage]["skipped"]
@@ -156,10 +167,10 @@ class Sample:
         return self.varm["clone_haplotype_a"][:, self.clones.index(clone)]
 
     def baseline(self, clone: str) -> np.ndarray:
-        """The clone's median copy number, halved where the normal genome has one copy, (bins,)."""
+        """The clone's median copy number, but at least 2, halved where the normal genome has one, (bins,)."""
         state, normal = self.clone_state(clone), self.var["normal_state"].to_numpy()
         paired = state[(state >= 0) & (normal == 2)]
-        return normal * (np.quantile(paired, 0.5, method="lower") / 2 if len(paired) else 1)
+        return normal * (max(np.quantile(paired, 0.5, method="lower") / 2, 1) if len(paired) else 1)
 
     def require_calls(self) -> None:
         if not self.has_calls:

@@ -1,6 +1,7 @@
 """Segments, genes and events as tables. Coordinates are 1-based and inclusive."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,25 +60,35 @@ def clone_segments(sample: Sample) -> pd.DataFrame:
     return runs
 
 
-def gene_table(sample: Sample) -> pd.DataFrame:
-    """Each gene's copy number in each clone.
+class GeneCopies(NamedTuple):
+    """Of one clone, each (genes,)."""
 
-    Where a breakpoint cuts a gene, the value is the one furthest from the clone's baseline, and 0 if any
-    part is deleted.
-    """
-    called = np.flatnonzero(~sample.var["masked"].to_numpy())
-    first, stop = called.searchsorted(sample.bins.overlapping(sample.genes))
+    copies: np.ndarray  # -1 for a gene without a called bin
+    baseline: np.ndarray
+    is_broken: np.ndarray
+
+
+def gene_copies(sample: Sample, clone: str, genes: pd.DataFrame) -> GeneCopies:
+    """Where a breakpoint cuts a gene, it has the value furthest from the baseline, or 0 if any part has."""
+    called = np.flatnonzero(sample.called_bp)
+    first, stop = called.searchsorted(sample.bins.overlapping(genes))
+    state = sample.clone_state(clone)[called]
+    low, high = (_reduce_spans(extreme, state, first, stop) for extreme in (np.minimum, np.maximum))
+    baseline = np.append(sample.baseline(clone)[called], 0)[first]
+    value = np.where((low == 0) | (baseline - low >= high - baseline), low, high)
+    known = (stop > first) & (low >= 0)
+    return GeneCopies(np.where(known, value, NO_CALL), baseline, known & (low != high))
+
+
+def gene_table(sample: Sample) -> pd.DataFrame:
+    """Each gene's copy number in each clone."""
     copies, gained, lost, broken = {}, {}, {}, {}
     for clone in sample.clones:
-        state = sample.clone_state(clone)[called]
-        low, high = (_reduce_spans(extreme, state, first, stop) for extreme in (np.minimum, np.maximum))
-        baseline = np.append(sample.baseline(clone)[called], 0)[first]
-        value = np.where((low == 0) | (baseline - low >= high - baseline), low, high)
-        known = (stop > first) & (low >= 0)
+        value, baseline, broken[clone] = gene_copies(sample, clone, sample.genes)
+        known = value != NO_CALL
         copies[f"clone_{clone}"] = pd.arrays.IntegerArray(value, ~known)
         gained[clone] = known & (value >= baseline + 1)
         lost[clone] = known & (value <= baseline - 1)
-        broken[clone] = known & (low != high)
     events = shared_focal_events(sample)
     focal = dict(zip(events["event"], genes_in(sample, events), strict=True))
     marks = {"gained_in": gained, "lost_in": lost, "broken_in": broken, "focal_events": focal}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from karyoflow.readout.changes import clone_directions
 from karyoflow.readout.evidence import count_of
 from karyoflow.readout.sample import FAILED, PASSED, Sample
 
@@ -11,6 +12,7 @@ MAX_FAILED_SHARE = 0.4  # Plate and droplet protocols ordinarily lose 10-30% of 
 MAX_UNASSIGNED_SHARE = 0.2  # Beyond this the clones no longer describe the sample.
 MIN_PLOIDY_CONFIDENCE = 0.8  # Every copy number of the clone depends on it.
 MIN_CELLS = 20  # With fewer, a clone of 10% is missed in more than one sample in ten.
+NEAR_NORMAL = 0.2  # This share of the genome is about four chromosomes. Most carcinomas have changed more.
 NO_GENES = "No gene of --genes lies on an analysed contig."
 
 
@@ -47,6 +49,8 @@ def _census(sample: Sample) -> Iterator[str]:
         yield f"{cells}: {passed - unassigned:,} in {clones} and {unassigned:,} in none."
     else:
         yield f"{cells} and form {clones}."
+    if _has_no_tumour(sample):
+        yield from _few_cells(sample)
     if passed < len(sample.obs):
         yield f"Left out: {_by_reason(sample)}."
 
@@ -56,8 +60,9 @@ def _concerns(sample: Sample) -> Iterator[str]:
     if failed > MAX_FAILED_SHARE * len(sample.obs):
         commonest = sample.obs["qc_reason"][sample.fate == FAILED].value_counts().idxmax()
         yield f"{failed / len(sample.obs):.0%} of the cells failed, most often for {commonest}."
-    if passed < MIN_CELLS:
-        yield f"With only {count_of(passed, 'good cell')}, minor clones may be missed."
+    has_no_tumour = _has_no_tumour(sample)
+    if not has_no_tumour:
+        yield from _few_cells(sample)
     if sample.var["gc"].isna().all():
         yield "GC content was not given, so its bias is not corrected."
     yield from _warnings(sample)
@@ -65,11 +70,27 @@ def _concerns(sample: Sample) -> Iterator[str]:
         yield NO_GENES
     if not sample.has_calls:
         return
-    if (unassigned := sample.members("").sum()) > MAX_UNASSIGNED_SHARE * passed:
+    if (unassigned := sample.members("").sum()) > MAX_UNASSIGNED_SHARE * passed and not has_no_tumour:
         yield f"{unassigned:,} of {passed:,} good cells fit no clone."
     clones = sample.uns["clones"]
     if unsure := list(clones["clone"][clones["ploidy_confidence"] < MIN_PLOIDY_CONFIDENCE]):
         yield f"The ploidy of clone {', '.join(unsure)} is uncertain; the sheet can give it, if known."
+
+
+def _has_no_tumour(sample: Sample) -> bool:
+    """Whether every clone is near the normal karyotype, as in an embryo or in normal cells under a drug.
+
+    Clones are not what such a sample is about, so neither few cells nor cells without a clone are a concern.
+    """
+    if not sample.has_calls:
+        return False
+    altered_bp = (clone_directions(sample) != 0) @ sample.called_bp
+    return bool((altered_bp <= NEAR_NORMAL * sample.called_bp.sum()).all())
+
+
+def _few_cells(sample: Sample) -> Iterator[str]:
+    if (passed := (sample.fate == PASSED).sum()) < MIN_CELLS:
+        yield f"With only {count_of(passed, 'good cell')}, minor clones may be missed."
 
 
 def _warnings(sample: Sample) -> list[str]:

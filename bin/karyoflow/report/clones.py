@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
-from natsort import natsorted
 
 from karyoflow.plots.style import clone_colours
 from karyoflow.readout.evidence import count_of
@@ -13,7 +12,6 @@ from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.html import NOTHING, bar, chip, join, paragraph, table, wrapped
 from karyoflow.report.links import link
-from karyoflow.report.picker import Absent, Pane
 from karyoflow.store.names import split_names
 
 MAX_NAMED_EVENTS = 2
@@ -78,25 +76,6 @@ def _named(sample: Sample, clone: str, events: pd.DataFrame) -> Markup:
     ]
     rest = Markup("<small> and {} more</small>").format(len(events) - len(lines))
     return join(lines or [NOTHING], "<br>") + (rest if len(events) > len(lines) else "")
-
-
-def library_table(sample: Sample) -> Pane:
-    if sample.obs["library"].nunique() < 2:
-        return Absent("This sample has only one library.")
-    colours, passed = clone_colours(sample), sample.fate == PASSED
-    rows = []
-    for library, cells in natsorted(sample.obs.groupby("library", observed=True).indices.items()):
-        clones = sample.clone[cells[passed[cells]]]
-        shares = {clone: (clones == clone).sum() / max(len(clones), 1) for clone in colours}
-        parts = [(f"{clone or 'None'} {share:.0%}", share, colours[clone]) for clone, share in shares.items()]
-        rows.append(
-            {
-                "Library": library or NOTHING,
-                "Passed": f"{len(clones):,} of {len(cells):,}",
-                "Clones": bar(parts),
-            }
-        )
-    return Markup('<div class="kf-wide-bars">{}</div>').format(table(rows))
 
 
 def limit_table(sample: Sample) -> Markup:

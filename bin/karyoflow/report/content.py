@@ -9,11 +9,13 @@ from typing import Any
 
 from markupsafe import Markup
 
+from karyoflow.readout.cohort.tables import Cohort
 from karyoflow.report import overview
+from karyoflow.report.cohort import cohort_sections
 from karyoflow.report.html import join
 from karyoflow.report.outline import CHAPTERS, SECTIONS
-from karyoflow.report.overview import Summary
-from karyoflow.report.picker import Absent, Pane, by_sample
+from karyoflow.report.picker import Absent, by_sample
+from karyoflow.report.samples import Described
 
 ASSETS = files("karyoflow.report") / "assets"
 EMBEDDED = (
@@ -35,16 +37,20 @@ def run_id(samples: Iterable[str]) -> str:
 
 def custom_content(
     run: str,
-    summaries: Mapping[str, Summary],
-    panes: Mapping[str, Mapping[str, Pane]],
+    samples: Mapping[str, Described],
     failures: Mapping[str, str],
+    cohort: Cohort | None,
 ) -> dict[str, dict[str, Any]]:
-    """The content of each `_mqc.json` file, by a name for it. `panes` is by sample, then by section."""
+    """The content of each `_mqc.json` file, by a name for it."""
+    summaries = {name: sample.summary for name, sample in samples.items()}
+    panes = {name: sample.panes for name, sample in samples.items()}
     bodies = {
         "samples": _html(run, _assets() + overview.sample_table(summaries, failures)),
         "cell_fates": overview.cell_fates(summaries),
         "read_fates": overview.read_fates(summaries),
     }
+    if cohort:
+        bodies |= {key: _html(run, section) for key, section in cohort_sections(cohort).items()}
     explorers = {name: summary.explorer for name, summary in summaries.items()}
     for key in {key for shown in panes.values() for key in shown if not isinstance(shown[key], Absent)}:
         bodies[key] = _html(run, by_sample({name: shown[key] for name, shown in panes.items()}, explorers))

@@ -38,8 +38,8 @@ def picture(figure: Canvas, description: str) -> Markup:
     return Markup('<button class="kf-figure" title="Enlarge">{}</button>').format(image)
 
 
-def folded(summary: str, content: Markup) -> Markup:
-    return Markup("<details><summary>{}</summary>{}</details>").format(summary, content)
+def folded(summary: str, content: Markup, *, is_open: bool = False) -> Markup:
+    return Markup("<details{}><summary>{}</summary>{}</details>").format(" open" * is_open, summary, content)
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> Markup:

@@ -6,6 +6,7 @@ CHAPTERS = {
     "karyoflow_quality": ("Did it work?", "The quality of each sample and of its cells."),
     "karyoflow_clones": ("Which clones are there?", "Groups of cells that share a copy-number profile."),
     "karyoflow_changes": ("What is gained or lost?", "The events that set the clones apart."),
+    "karyoflow_cohort": ("What do the samples share?", "The samples' calls side by side."),
     "karyoflow_evidence": ("Can I believe it?", "The limits of this run, and how it was done."),
 }
 
@@ -68,7 +69,9 @@ SECTIONS = {
         "How the copies divide between the two haplotypes. LOH, loss of heterozygosity, leaves only one. At "
         "any place, A is the same haplotype in every cell. White has no call.",
     ),
-    "libraries": Heading("karyoflow_clones", "Clones by library", "Shares of the cells that passed."),
+    "libraries": Heading(
+        "karyoflow_clones", "Clones by group", "Shares of the cells that passed, by each column of the sheet."
+    ),
     "closeups": Heading(
         "karyoflow_changes",
         "Strongest focal events",
@@ -80,6 +83,31 @@ SECTIONS = {
         "Events",
         "Each change on the way from the normal genome to a clone, the strongest first. Copies are those "
         "just after the event. One in all cells may be germline or an artefact.",
+    ),
+    "instability": Heading(
+        "karyoflow_changes",
+        "Chromosome and arm errors",
+        "An error is a gain or loss of at least 90% of an arm, or of every arm of a chromosome, in a cell "
+        "that passed QC. Against the normal karyotype, inherited changes count. Against a cell's own clone "
+        "they do not, nor does an error that recurs so often that its cells form a clone. The 95% intervals "
+        "allow for the sampling of cells, but not for differences between replicates.",
+    ),
+    "frequencies": Heading(
+        "karyoflow_cohort",
+        "Gains and losses",
+        "Against each cell's median copy number, so that a genome doubling is no gain. Every sample weighs "
+        "the same wherever it has calls, and its normal cells count too. A change in all cells of a sample "
+        "may be germline or an artefact.",
+    ),
+    "drivers": Heading(
+        "karyoflow_cohort",
+        "Drivers by sample",
+        "Oncogenes that a clone has gained and suppressors that it has lost, with the share of the sample's "
+        "cells. Those most often amplified or deleted come first. * marks a change in all cells, which may "
+        "be germline or an artefact, and ? a gene without a call.",
+    ),
+    "cohort_rates": Heading(
+        "karyoflow_cohort", "Errors by sample", "Chromosome and arm errors, with their 95% intervals."
     ),
     "limits": Heading(
         "karyoflow_evidence",

@@ -6,11 +6,13 @@ from karyoflow.plots.quality import plate_figure, quality_figure, well_positions
 from karyoflow.readout.evidence import read_counts, read_states
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.report.alleles import snp_line, why_no_alleles
-from karyoflow.report.clones import clone_table, library_table, limit_table
+from karyoflow.report.clones import clone_table, limit_table
 from karyoflow.report.closeups import closeups
 from karyoflow.report.complexity import deeper_sequencing
 from karyoflow.report.events import event_listing
+from karyoflow.report.groups import share_tables
 from karyoflow.report.html import note, paragraph, picture
+from karyoflow.report.instability import instability
 from karyoflow.report.links import link
 from karyoflow.report.methods import methods
 from karyoflow.report.networks import networks
@@ -33,9 +35,10 @@ def sample_panes(sample: Sample, failure: str = "") -> dict[str, Pane]:
     from_calls = {
         "clones": clone_table,
         "alleles": _alleles,
-        "libraries": library_table,
+        "libraries": share_tables,
         "closeups": closeups,
         "events": event_listing,
+        "instability": instability,
         "limits": limit_table,
     }
     return {

@@ -9,7 +9,7 @@ from karyoflow.runner.ledger import Ledger
 from karyoflow.runner.superseded import EDITED
 from karyoflow.store.bins import read_bins
 from karyoflow.store.outdir import refuse_foreign, refuse_replacing, report_outputs, sample_outputs
-from karyoflow.store.outputs import BINS, REPORT, SAMPLE_FILES
+from karyoflow.store.outputs import BINS, COHORT_FILES, REPORT, SAMPLE_FILES
 from karyoflow.store.plan import Plan
 
 
@@ -39,7 +39,9 @@ def reuses_own_bins(outdir: Path, options: Options) -> bool:
 def check_outputs(input: Path, plan: Plan, ledger: Ledger, options: Options) -> None:
     """Refuse a run that would move or replace an input, or a file that karyoflow did not write."""
     outdir, names = ledger.outdir, [sample["name"] for sample in plan["samples"]]
-    coming = [outdir / BINS] * bool(plan["header"]) + [outdir / REPORT] * options.reaches("report")
+    coming = [outdir / BINS] * bool(plan["header"])
+    if options.reaches("report"):
+        coming += [outdir / name for name in (REPORT, *COHORT_FILES.values())]
     if options.reaches("assemble"):
         coming += [outdir / name / f"{name}.{kind}" for name in names for kind in SAMPLE_FILES]
     earlier = results_in(ledger) + bins_in(outdir)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 class Library(NamedTuple):
     depth: float = 1.0  # relative to the scenario's
     waves: float = 0.0  # standard deviation of the log bias that only its cells share
+    missegregations: float = 1.0  # relative to the scenario's
 
 
 @dataclass(frozen=True)

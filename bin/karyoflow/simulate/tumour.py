@@ -56,7 +56,8 @@ def simulate_tumour(scenario: Scenario, seed: int, chromosomes: Sequence[str] = 
         karyotype = karyotypes[label].copy()
         for _ in range(rng.poisson(scenario.private_events * (label > 0))):
             evolution.broad_event(karyotype)
-        for _ in range(rng.poisson(scenario.missegregations)):
+        instability = scenario.missegregations * scenario.libraries[library[cell]].missegregations
+        for _ in range(rng.poisson(instability)):
             evolution.missegregate(karyotype)
         for circle in circles if label else []:
             karyotype[0, circle] += 4 + rng.negative_binomial(2, 2 / (2 + CIRCLE_COPIES))

@@ -9,6 +9,7 @@ from karyoflow.exports.text import write_table
 from karyoflow.inputs.annotation.placing import genes_on
 from karyoflow.options import Options
 from karyoflow.progress import log
+from karyoflow.readout.instability import measure_instability
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.verdict import NO_GENES, summary_line
 from karyoflow.store.outdir import refuse_foreign, refuse_replacing, sample_outputs
@@ -33,9 +34,13 @@ def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Pa
         # An earlier run's files must not pass for this result's.
         for kind in paths.keys() - {RESULT, CELLS}:
             paths[kind].unlink(missing_ok=True)
+        if sample.has_calls:
+            instability = measure_instability(sample)
+            stored.obs[list(instability.cells)] = instability.cells
         write_result(stored, paths[RESULT], options)
         write_table(sample.obs.reset_index(names="cell_id"), paths[CELLS])
         if sample.has_calls:
+            write_table(instability.arms.reset_index(names="cell_id"), paths["arms.tsv"])
             export_clones(sample, paths)
             export_cells(sample, paths, options)
         write_explorer(sample, paths[EXPLORER], options.cpus)

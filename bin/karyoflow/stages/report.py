@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from karyoflow.errors import InputError
+from karyoflow.exports.text import write_table
 from karyoflow.options import Options
+from karyoflow.readout.cohort.tables import Cohort
 from karyoflow.report.build import run_multiqc
 from karyoflow.report.content import custom_content, run_id
 from karyoflow.report.links import LOCATION
@@ -13,7 +15,7 @@ from karyoflow.report.outline import CHAPTERS
 from karyoflow.report.samples import describe_all
 from karyoflow.store.atomic import atomic
 from karyoflow.store.outdir import refuse_foreign, report_outputs
-from karyoflow.store.outputs import LINKS, REPORT, SECTIONS
+from karyoflow.store.outputs import COHORT_FILES, LINKS, REPORT, SECTIONS
 from karyoflow.versions import software_versions
 
 
@@ -27,23 +29,30 @@ def report(
 ) -> None:
     """Write `multiqc_report.html`, and its sections for any other MultiQC report to `multiqc_sections/`.
 
+    With two or more samples that have calls, the cohort's tables are written beside it.
     `results` may have stopped at any stage from `assemble` on. `failures` maps a sample to what went wrong.
     `published` promises that each sample's outputs will lie in a folder of its name beside the report.
     """
     if not results and not failures:
         raise InputError("There is nothing to report. Give at least one result, OUTDIR/SAMPLE/SAMPLE.h5ad.")
-    refuse_foreign([outdir / REPORT], ours=report_outputs(outdir))
-    summaries, panes = describe_all(results, failures, None if published else outdir, options.cpus)
-    run = run_id([*summaries, *failures])
-    content = custom_content(run, summaries, panes, failures)
+    earlier, cohort_files = report_outputs(outdir), [outdir / name for name in COHORT_FILES.values()]
+    refuse_foreign([outdir / REPORT, *cohort_files], ours=earlier)
+    described = describe_all(results, failures, None if published else outdir, options.cpus)
+    members = {label: sample.member for label, sample in described.items() if sample.member}
+    cohort = Cohort.of(members) if len(members) > 1 else None
+    run = run_id([*described, *failures])
+    content = custom_content(run, described, failures, cohort)
     documents = {f"karyoflow_{key}_mqc.json": section for key, section in content.items()}
     documents["karyoflow_mqc_versions.yaml"] = {"karyoflow": software_versions()}
     documents["multiqc_config.yaml"] = {"custom_content": {"order": list(CHAPTERS)}}
     texts = {name: json.dumps(document) for name, document in documents.items()}  # JSON is also YAML.
     texts[LINKS] = LOCATION.format(run=run)
-    for stale in (outdir / SECTIONS).glob("karyoflow_*_mqc.json"):
-        stale.unlink()
+    for stale in [*cohort_files, *(outdir / SECTIONS).glob("karyoflow_*_mqc.json")]:
+        stale.unlink(missing_ok=True)
     for name, text in texts.items():
         with atomic(outdir / SECTIONS / name) as draft:
             draft.write_text(text, encoding="utf-8")
+    if cohort:
+        for name, table in cohort._asdict().items():
+            write_table(table, outdir / COHORT_FILES[name])
     run_multiqc(outdir / SECTIONS, outdir / REPORT)

@@ -6,6 +6,8 @@ from pathlib import Path
 from karyoflow.errors import InputError
 from karyoflow.store.outputs import (
     CELLS,
+    COHORT_FILES,
+    COHORT_SECTION,
     FIRST_SECTION,
     REPORT,
     RESULT,
@@ -23,11 +25,14 @@ def sample_outputs(folder: Path, sample: str) -> list[Path]:
 
 
 def report_outputs(outdir: Path) -> list[Path]:
-    """The report and its sections. Without the sections beside it, a report is someone else's."""
+    """The report, its tables and its sections. Without the sections, the others are someone else's."""
     if not (outdir / SECTIONS / FIRST_SECTION).is_file():
         return []
     sections = [path for pattern in SECTION_FILES for path in sorted((outdir / SECTIONS).glob(pattern))]
-    return [path for path in (outdir / REPORT, *sections) if path.is_file()]
+    tables = [
+        outdir / name for name in COHORT_FILES.values() if outdir / SECTIONS / COHORT_SECTION in sections
+    ]
+    return [path for path in (outdir / REPORT, *tables, *sections) if path.is_file()]
 
 
 def refuse_replacing(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:

@@ -53,6 +53,9 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         **added_by("cluster", "candidate"),
         **added_by("call", "clone clone_confidence ploidy ploidy_confidence"),
         **added_by("call", "is_euploid doublet_score private_events loh_fraction"),
+        **added_by("export", "fraction_altered chromosome_errors_vs_normal arm_errors_vs_normal"),
+        **added_by("export", "chromosome_errors_vs_clone arm_errors_vs_clone"),
+        **added_by("export", "chromosome_errors_vs_largest arm_errors_vs_largest"),
     },
     "var": {
         **added_by("assemble", "chr start end gc map masked mask_reason annotated_weight weight"),

@@ -25,12 +25,12 @@ def sampleOutputs(sample, kinds) {
     return kinds.collect { kind -> "${sample}/${sample}.${kind}".toString() }
 }
 
-// The report, and those of its sections that `folder` holds.
+// The report, those of its sections that `folder` holds, and the tables of a cohort that they show to be ours.
 def reportOutputs(folder) {
     def names = schema().outputs
     def patterns = names.section_files.collect { glob -> glob.replace('.', '[.]').replace('*', '.*') }
     def sections = namesIn(folder.resolve(names.sections)).findAll { name -> patterns.any { pattern -> name ==~ pattern } }
-    return [names.report] + sections.collect { name -> "${names.sections}/${name}".toString() }
+    return [names.report] + (names.cohort_section in sections ? names.cohort_files : []) + sections.collect { name -> "${names.sections}/${name}".toString() }
 }
 
 // What karyoflow wrote in `folder`. The files that show the others to be ours come last.
@@ -56,7 +56,7 @@ def plannedOutputs(plan, folder) {
     def planned = [
         plan.header ? names.bins : [],
         reaches('assemble') ? plan.samples.collect { sample -> sampleOutputs(sample.name, names.sample_files) } : [],
-        reaches('report') ? reportOutputs(folder) : [],
+        reaches('report') ? (reportOutputs(folder) + names.cohort_files).unique() : [],
         versionsName(),
     ]
     return planned.flatten()
