@@ -59,7 +59,7 @@ def analyse(
         raise InputError(f"until={options.until!r} gives no result. Choose 'assemble' or a later stage.")
     with TemporaryDirectory(prefix="karyoflow-") as scratch:
         matrix, sheet = Path(scratch, "counts.h5ad"), Path(scratch, "samplesheet.csv")
-        AnnData(counts.X, obs=counts.obs[[]], var=counts.var.copy()).write_h5ad(matrix)
+        AnnData(counts.X, obs=counts.obs.filter(["control"]), var=counts.var.copy()).write_h5ad(matrix)
         row = {"sample": options.sample or name, "path": matrix.name, "ploidy": ploidy}
         pd.DataFrame([row | {"alleles": alleles and Path(alleles).absolute()}]).to_csv(sheet, index=False)
         without_report = replace(options, until="call") if options.reaches("call") else options

@@ -129,6 +129,10 @@ class Options:
         choices=("full", "wot", "woc", "mse"),
     )
     clones: int | None = option(None, "Number of clones. Default: found.", "cluster call", minimum=1)
+    # `plan` hands each sample's rows to `call`, so that an edit repeats only the samples that it concerns.
+    curated: Path | None = option(
+        None, "An edited copy of cells.tsv, which excludes cells and sets clones and ploidies.", "plan"
+    )
 
     export_bin_size: int = option(
         500_000, "Bin size of the HMMcopy-style table; 1 keeps the run's bins.", "export", minimum=1

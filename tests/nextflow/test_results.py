@@ -48,8 +48,13 @@ def test_real_cells_get_the_same_calls_from_both_schedulers(nextflow, real_data,
 
     nextflow.run(*given, "--batch_size", 6)
     assert_same_calls(nextflow.results / name / f"{name}.h5ad", local)
-    nextflow.run(*given, "--batch_size", 6, "-resume")
-    assert nextflow.executed == []
+
+    curated = tmp_path / "curated.csv"
+    cell = result.obs_names[result.obs["clone"].notna()][0]
+    curated.write_text(f"cell_id,clone\n{cell},it's `$é`\n", encoding="utf-8")
+    nextflow.run(*given, "--batch_size", 6, "-resume", "--curated", curated)
+    assert nextflow.executed == ["CALL", "EXPORT", "PLAN", "REPORT"]
+    assert anndata.read_h5ad(nextflow.results / name / f"{name}.h5ad").obs["clone"][cell] == "it's `$é`"
 
 
 def test_odd_names_stay_text_and_a_bad_sample_costs_only_itself(nextflow, demo, tmp_path):

@@ -210,12 +210,19 @@ def cluster(parts: tuple[Path, ...], out: Path, assay: str, options: Options) ->
 @click.command()
 @earlier_parts
 @out_file
+@click.option(
+    "--curated", type=FILE, help="An edited copy of cells.tsv. Rows of other samples are passed over."
+)
+@click.option("--curated-rows", type=FILE, help="For schedulers: the sample's curation in the plan, as JSON.")
 @with_options("call")
-def call(parts: tuple[Path, ...], out: Path, options: Options) -> None:
+def call(
+    parts: tuple[Path, ...], out: Path, curated: Path | None, curated_rows: Path | None, options: Options
+) -> None:
     """Call clones, ploidy, copy number and events from the raw counts."""
     from karyoflow.stages.call import call
 
-    call(parts, out, options)
+    rows = json.loads(curated_rows.read_bytes()) if curated_rows else None
+    call(parts, out, replace(options, curated=curated), rows=rows)
 
 
 @click.command()

@@ -25,15 +25,22 @@ def node_names(clones: list[str]) -> Iterator[str]:
         yield name
 
 
+def cell_ploidies(calls: Calls) -> np.ndarray:
+    """A cell without calls has that of its likeliest clone, or pair of clones."""
+    clones = calls.clones
+    ploidy = np.where(calls.doublet, clones.doublet_ploidy, clones.profiles.ploidy[clones.best])
+    for cell, profile in calls.cells.items():
+        ploidy[cell] = Segments(calls.evidence.grid, profile.starts).autosomal_mean(profile.states)
+    return ploidy
+
+
 def cell_table(calls: Calls) -> pd.DataFrame:
     clones, grid = calls.clones, calls.evidence.grid
-    profiles = clones.profiles
-    ploidy = np.where(calls.doublet, clones.doublet_ploidy, profiles.ploidy[clones.best])
+    profiles, ploidy = clones.profiles, cell_ploidies(calls)
     alike = np.abs(np.log(profiles.ploidy[:, None] / profiles.ploidy)) < SAME_PLOIDY
     confidence = calls.ploidy_confidence[clones.best] * (clones.posterior * alike[clones.best]).sum(1)
     n_events, aneuploid = np.zeros(len(ploidy), int), np.zeros(len(ploidy), bool)
     for cell, profile in calls.cells.items():
-        ploidy[cell] = Segments(grid, profile.starts).autosomal_mean(profile.states)
         n_events[cell] = len(findings(profile.events, profiles.ploidy[clones.best[cell]], grid))
         aneuploid[cell] = any(event.change and span_bp(event, grid) > FOCAL_BP for event in profile.events)
     for cell, scale in calls.own_scale.items():

@@ -16,6 +16,7 @@ from karyoflow.plots.rows import cell_groups
 from karyoflow.plots.style import ALLELE_COLOURS, CLONE_COLOURS, COPY_KEY, copy_colours
 from karyoflow.plots.tree import below_trunk, drawn_length
 from karyoflow.readout.alleles import BALANCE_NAMES, Balance
+from karyoflow.readout.curation import decision_sentences
 from karyoflow.readout.names import bands_of
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tables import event_table, gene_table
@@ -34,6 +35,8 @@ def describe(sample: Sample, threads: int) -> dict[str, Any]:
         "name": sample.name,
         "version": __version__,
         "verdict": judge(sample)._asdict(),
+        "decisions": decision_sentences(sample),
+        "cellCount": sample.n_cells,
         "thresholds": {name: float(limit) for name, limit in limits.items() if np.isfinite(limit)},
         "genome": genome(sample),
         "tables": tables(sample),

@@ -40,12 +40,13 @@ class GatheredCells:
 
     names: list[str] = field(default_factory=list)
     sources: list[int] = field(default_factory=list)  # each cell's place in the sample's sources
+    controls: list[str] = field(default_factory=list)  # negative, bulk, or empty for a cell
     counts: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, bins)
     tallies: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, fates); none for matrices
     copies: list[np.ndarray] = field(default_factory=list)  # blocks of (cells, `COPY_TALLIES`), likewise
     deduplicated: list[bool] = field(default_factory=list)  # by cell, likewise
     placements: np.ndarray | None = None  # (bins, 2): reads of good and of low MAPQ; none for matrices
-    tasks: list[PlacedTask] = field(default_factory=list)  # none for matrices
+    tasks: list[PlacedTask] = field(default_factory=list)  # none for matrices, nor for controls
     totals: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # These reach the verdict.
@@ -68,17 +69,21 @@ def gather_reads(
     cells = GatheredCells()
     for first, group in by_source.items():
         source = sample["sources"][first]
+        n_warnings = len(cells.warnings)
         if source["kind"] == "cell":
             add_batch(cells, sample, group[0])
         else:
             listed = options.barcodes if source["file"] is None else files[source["file"]]
             name = ", library ".join(filter(None, (f"Sample {sample['name']}", source["library"])))
             add_library(cells, name, group, listed, len(bins))
+        if "control" in source:  # That most reads of an empty library are in no cell is no fault.
+            del cells.warnings[n_warnings:], cells.tasks[-len(group) :]
         check_size(f"Sample {sample['name']}", len(cells.names), len(bins))
+    cells.controls = [sample["sources"][place].get("control", "") for place in cells.sources]
     if deduplicated := sum(cells.deduplicated):
         cells.totals["deduplicated_cells"] = deduplicated
         cells.notes.append(f"{deduplicated:,} cells came with no duplicate marks and were deduplicated.")
-    cells.placements = sum((task["placements"] for task in tasks), np.zeros((len(bins), 2)))
+    cells.placements = sum((task.counts["placements"] for task in cells.tasks), np.zeros((len(bins), 2)))
     return cells, identify_reads(bins, f"sample {sample['name']}", options)
 
 
@@ -121,7 +126,7 @@ def add_library(
 
 
 def gather_matrices(sample: PlannedSample, files: list[Path], options: Options) -> tuple[GatheredCells, Bins]:
-    cells, given = GatheredCells(), None
+    cells, given, pooled = GatheredCells(), None, []
     for place, path in enumerate(files):  # A matrix sample has one file for each source.
         matrix = read_matrix(path)
         given = given or matrix.bins
@@ -131,11 +136,19 @@ def gather_matrices(sample: PlannedSample, files: list[Path], options: Options) 
             )
         cells.names += matrix.cells
         cells.sources += [place] * len(matrix.cells)
+        controls = [sample["sources"][place].get("control") or own for own in matrix.controls]
+        cells.controls += controls
         cells.counts.append(matrix.counts)
+        pooled.append(
+            matrix.counts.sum(0, np.int64) - matrix.counts[np.array(controls) != ""].sum(0, np.int64)
+        )
         check_size(f"Sample {sample['name']}", len(cells.names), len(given))
     assert given is not None
-    pooled = np.sum([block.sum(axis=0, dtype=np.int64) for block in cells.counts], axis=0)
-    bins, kept = identify_matrix(given, pooled, files[0], options)
+    if all(cells.controls):
+        raise InputError(
+            f"Sample {sample['name']} has only control wells. Analyse them with their plate's cells."
+        )
+    bins, kept = identify_matrix(given, np.sum(pooled, axis=0), files[0], options)
     if not np.array_equal(kept, np.arange(len(given))):
         cells.counts = [block.take(kept, axis=1) for block in cells.counts]
     if (others := [name for name in given.rows if name not in bins.rows]) and not options.contigs:
@@ -182,6 +195,7 @@ def cell_table(sample: PlannedSample, cells: GatheredCells) -> pd.DataFrame:
         )
     obs["library"] = [source["library"] for source in sources]
     obs["given_ploidy"] = [source["ploidy"] or np.nan for source in sources]
+    obs["control"] = cells.controls
     for column in sorted(sources[0]["columns"]):
         obs[sheet_column(column)] = [source["columns"][column] for source in sources]
     if cells.tallies:

@@ -8,13 +8,14 @@ from karyoflow.model.coverage import Coverage
 from karyoflow.model.dispersion import Dispersions
 from karyoflow.model.expectation import Expectation, gc_strata
 from karyoflow.store.parts import Parts
-from karyoflow.store.schema import TOO_FEW
+from karyoflow.store.schema import CONTROL_REASONS, TOO_FEW
 
 
 def passing_cells(sample: Parts) -> np.ndarray:
     """Whether each cell passed QC. It is an error if none did."""
     obs = sample.obs
     if not obs["qc_pass"].any():
+        obs = obs[~obs["qc_reason"].isin(CONTROL_REASONS.values())].astype({"qc_reason": str})
         reasons = ", ".join(f"{n:,} with {reason}" for reason, n in obs["qc_reason"].value_counts().items())
         median, needed = obs["fragments"].median(), sample.uns["qc_thresholds"]["fragments"]
         raise KaryoflowError(
@@ -26,7 +27,7 @@ def passing_cells(sample: Parts) -> np.ndarray:
 
 def deep_cells(sample: Parts) -> np.ndarray:
     """Whether each cell has enough fragments to be compared with others, whatever else is wrong with it."""
-    return (sample.obs["qc_reason"] != TOO_FEW).to_numpy(bool)
+    return ~sample.obs["qc_reason"].isin([TOO_FEW, *CONTROL_REASONS.values()]).to_numpy(bool)
 
 
 def load_coverage(sample: Parts, cells: np.ndarray) -> Coverage:

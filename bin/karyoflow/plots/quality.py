@@ -21,7 +21,7 @@ from karyoflow.plots.style import (
     short_number,
     styled,
 )
-from karyoflow.readout.sample import FAILED, PASSED, Sample
+from karyoflow.readout.sample import CONTROL, FAILED, PASSED, Sample
 
 METRICS = {
     "fragments": "Depth (fragments)",
@@ -118,7 +118,7 @@ def well_positions(sample: Sample) -> pd.DataFrame:
 
 @styled
 def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
-    """Depth by well, one map for each plate. A cross marks a failed cell."""
+    """Depth by well, one map for each plate. A cross marks a failed cell, and a square a control."""
     plates = natsorted(wells.groupby("plate"), key=lambda plate: plate[0])
     reach = wells["row"].max(), wells["column"].max()
     shape = next((plate for plate in PLATES if reach[0] <= plate[0] and reach[1] <= plate[1]), reach)
@@ -137,6 +137,16 @@ def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
         failed = plate[sample.fate[plate.index] == FAILED]
         ax.scatter(
             failed["column"], failed["row"], size / 3, "white", marker="X", edgecolors=INK, linewidths=0.4
+        )
+        controls = plate[sample.fate[plate.index] == CONTROL]
+        ax.scatter(
+            controls["column"],
+            controls["row"],
+            size * 1.3,
+            "none",
+            marker="s",
+            edgecolors=INK,
+            linewidths=0.9,
         )
         ax.set_title(str(name))
     ticks = usual * 2.0 ** np.arange(-2, 3)

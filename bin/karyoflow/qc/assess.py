@@ -86,10 +86,13 @@ def with_gc_curves(coverage: Coverage, trusted: np.ndarray) -> Coverage:
     return replace(coverage, expectation=replace(coverage.expectation, curve=curves))
 
 
+def batch_columns(obs: pd.DataFrame) -> list[str]:
+    return [name for name in obs if name.casefold() in ("library", "plate")]
+
+
 def batches(obs: pd.DataFrame) -> np.ndarray:
     """A number for each library and each of its plates. Those too small to judge themselves share one."""
-    columns = [name for name in obs if name.casefold() in ("library", "plate")]
-    number = obs.groupby(columns, observed=True, dropna=False).ngroup().to_numpy()
+    number = obs.groupby(batch_columns(obs), observed=True, dropna=False).ngroup().to_numpy()
     sizes = np.bincount(number)
     is_small = sizes < MIN_BATCH_CELLS
     shared = is_small.argmax() if sizes[is_small].sum() >= MIN_BATCH_CELLS else sizes.argmax()

@@ -150,7 +150,7 @@ class Sample:
     def typical(self, column: str) -> float:
         """The median over the cells that passed, or over all if none did."""
         passed = self.fate == PASSED
-        return float(self.obs[column][passed | ~passed.any()].dropna().median())
+        return float(self.obs[column][passed if passed.any() else self.fate != CONTROL].dropna().median())
 
     def members(self, clone: str) -> np.ndarray:
         """The cells whose pooled counts gave the clone's calls, as a mask."""

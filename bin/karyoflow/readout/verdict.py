@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from karyoflow.readout.changes import clone_directions
+from karyoflow.readout.curation import decision_sentences
 from karyoflow.readout.evidence import count_of
-from karyoflow.readout.sample import FAILED, PASSED, Sample
+from karyoflow.readout.sample import CONTROL, EXCLUDED, FAILED, PASSED, Sample
 
 MAX_FAILED_SHARE = 0.4  # Plate and droplet protocols ordinarily lose 10-30% of their cells.
 MAX_UNASSIGNED_SHARE = 0.2  # Beyond this the clones no longer describe the sample.
@@ -33,16 +36,32 @@ def summary_line(sample: Sample) -> str:
     """The verdict with the numbers of cells and clones, for the end of a run."""
     status, reason = judge(sample)
     clones = f", {count_of(len(sample.clones), 'clone')}" if sample.has_calls else ""
-    cells = f"{(sample.fate == PASSED).sum():,} of {count_of(len(sample.obs), 'cell')} passed QC{clones}."
+    cells = f"{_passed(sample)}{clones}."
     return " ".join(
-        [f"{sample.name}: {status}.", cells, *([reason] if status == "fail" else _concerns(sample))]
+        [
+            f"{sample.name}: {status}.",
+            cells,
+            *([reason] if status == "fail" else [*_curation(sample), *_concerns(sample)]),
+        ]
     )
+
+
+def _passed(sample: Sample) -> str:
+    """Of the cells that were left to QC, which are neither controls nor excluded."""
+    judged = sample.n_cells - (sample.fate == EXCLUDED).sum()
+    return f"{(sample.fate == PASSED).sum():,} of {count_of(judged, 'cell')} passed QC"
+
+
+def _curation(sample: Sample) -> Iterator[str]:
+    if decisions := decision_sentences(sample):
+        excluded = (sample.fate == EXCLUDED).sum()
+        cells = f", and {count_of(excluded, 'more cell')} excluded" if excluded else ""
+        yield f"Curated: {count_of(len(decisions), 'decision')}{cells}."
 
 
 def _census(sample: Sample) -> Iterator[str]:
     passed, unassigned = (sample.fate == PASSED).sum(), sample.members("").sum()
-    cells = f"{passed:,} of {count_of(len(sample.obs), 'cell')} passed QC"
-    clones = count_of(len(sample.clones), "clone")
+    cells, clones = _passed(sample), count_of(len(sample.clones), "clone")
     if not sample.has_calls:
         yield f"{cells} and await calling."
     elif unassigned:
@@ -51,15 +70,18 @@ def _census(sample: Sample) -> Iterator[str]:
         yield f"{cells} and form {clones}."
     if _has_no_tumour(sample):
         yield from _few_cells(sample)
-    if passed < len(sample.obs):
-        yield f"Left out: {_by_reason(sample)}."
+    if reasons := _by_reason(sample):
+        yield f"Left out: {reasons}."
+    yield from _curation(sample)
+    if controls := Counter(sorted(sample.obs["qc_reason"].astype(str)[sample.fate == CONTROL])):
+        yield f"Not counted as cells: {' and '.join(count_of(n, kind) for kind, n in controls.items())}."
 
 
 def _concerns(sample: Sample) -> Iterator[str]:
     passed, failed = (sample.fate == PASSED).sum(), (sample.fate == FAILED).sum()
-    if failed > MAX_FAILED_SHARE * len(sample.obs):
+    if failed > MAX_FAILED_SHARE * sample.n_cells:
         commonest = sample.obs["qc_reason"][sample.fate == FAILED].value_counts().idxmax()
-        yield f"{failed / len(sample.obs):.0%} of the cells failed, most often for {commonest}."
+        yield f"{failed / sample.n_cells:.0%} of the cells failed, most often for {commonest}."
     has_no_tumour = _has_no_tumour(sample)
     if not has_no_tumour:
         yield from _few_cells(sample)
@@ -95,10 +117,15 @@ def _few_cells(sample: Sample) -> Iterator[str]:
 
 def _warnings(sample: Sample) -> list[str]:
     """Those that the steps stored in the result."""
-    return [text for slot in ("input", "alleles") for text in sample.uns.get(slot, {}).get("warnings", [])]
+    return [
+        text
+        for slot in ("input", "alleles", "curation")
+        for text in sample.uns.get(slot, {}).get("warnings", [])
+    ]
 
 
 def _by_reason(sample: Sample) -> str:
     """The cells that did not pass, such as `replicating (12), too few fragments (3)`."""
-    reasons = Counter(sorted(sample.obs["qc_reason"].astype(str)[sample.fate != PASSED]))
+    is_left_out = ~np.isin(sample.fate, [PASSED, EXCLUDED, CONTROL])
+    reasons = Counter(sorted(sample.obs["qc_reason"].astype(str)[is_left_out]))
     return ", ".join(f"{reason} ({cells:,})" for reason, cells in reasons.most_common())

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from karyoflow.readout.curation import decision_sentences
 from karyoflow.readout.evidence import count_of
 from karyoflow.readout.regions import format_length
 from karyoflow.readout.sample import PASSED, Sample
@@ -64,7 +65,7 @@ def _sentences(sample: Sample) -> list[str]:
     text += [
         f"{sample.var['masked'].mean():.1%} of the bins were masked, and the rest corrected for "
         f"{' and '.join(filter(None, [', '.join(corrected[:-1]), corrected[-1]]))}.",
-        f"Of {count_of(len(sample.obs), 'cell')}, {(sample.fate == PASSED).sum():,} passed quality control, "
+        f"Of {count_of(sample.n_cells, 'cell')}, {(sample.fate == PASSED).sum():,} passed quality control, "
         f"which required {thresholds['fragments']:,.0f} fragments and even coverage, and set aside "
         f"replicating cells{' and doublets' if sample.has_calls else ''}.",
     ]
@@ -77,10 +78,13 @@ def _sentences(sample: Sample) -> list[str]:
         text.append(f"Candidate clones were proposed by an adaptation of {SCDASFK}.")
     if sample.has_calls:
         number = "set by the user" if about["parameters"]["clones"] else "found from the data"
+        decisions = decision_sentences(sample)
+        n_clones = sample.obs["automatic_clone"].nunique() if decisions else len(sample.clones)
         text += [
             f"The raw counts of each clone were pooled and segmented at bin resolution, and each cell was "
-            f"tested against its clone for private events. The number of clones, {len(sample.clones)}, was "
+            f"tested against its clone for private events. The number of clones, {n_clones}, was "
             f"{number}.",
             *allele_sentences(sample),
+            *(["A person then curated the result.", *decisions] if decisions else []),
         ]
     return text

@@ -43,7 +43,8 @@ SECTIONS = {
     "plates": Heading(
         "karyoflow_quality",
         "Plate map",
-        "Depth by well; a cross marks a failed cell. Failures along a row or an edge point to the bench.",
+        "Depth by well; a cross marks a failed cell, and a square a control. Failures along a row or an "
+        "edge point to the bench.",
     ),
     "complexity": Heading(
         "karyoflow_quality",
@@ -54,7 +55,13 @@ SECTIONS = {
     "clones": Heading(
         "karyoflow_clones",
         "Clones",
-        "Clones are lettered by size. Ploidy is the mean copy number.",
+        "Clones are lettered by size, unless they were curated. Ploidy is the mean copy number.",
+    ),
+    "curation": Heading(
+        "karyoflow_clones",
+        "Curation",
+        "Changes to the automatic result. A clone whose cells or ploidy changed was called again from its "
+        "pooled counts, and so were the tree and the events.",
     ),
     "heatmap": Heading(
         "karyoflow_clones",

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup, escape
 
 from karyoflow.plots.style import FATE_COLOURS, short_number
-from karyoflow.readout.sample import FAILED, FATES, PASSED, Sample
+from karyoflow.readout.sample import CONTROL, EXCLUDED, FAILED, FATES, PASSED, Sample
 from karyoflow.readout.verdict import Verdict, judge
 from karyoflow.report.html import NOTHING, cells, chip, framed, join, paragraph
 from karyoflow.report.links import leads_to, link
@@ -64,7 +65,9 @@ class Summary:
     def of(cls, sample: Sample, explorer: PurePosixPath | None) -> Self:
         obs, passed = sample.obs, sample.fate == PASSED
         medians = pd.Series({column: sample.typical(column) for column in ("fragments", "mapd")}).dropna()
-        statistics = {"cells": len(obs), "passed": 100 * float(passed.mean()), **medians.to_dict()}
+        judged = ~np.isin(sample.fate, [CONTROL, EXCLUDED])
+        share = float(passed[judged].mean())
+        statistics = {"cells": sample.n_cells, "passed": 100 * share, **medians.to_dict()}
         if sample.has_calls:
             statistics["clones"] = len(sample.clones)
         fates = ("Failed: " + obs["qc_reason"].astype(str)).where(sample.fate == FAILED, sample.fate)

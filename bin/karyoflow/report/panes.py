@@ -9,6 +9,7 @@ from karyoflow.report.alleles import snp_line, why_no_alleles
 from karyoflow.report.clones import clone_table, limit_table
 from karyoflow.report.closeups import closeups
 from karyoflow.report.complexity import deeper_sequencing
+from karyoflow.report.curation import decision_list
 from karyoflow.report.events import event_listing
 from karyoflow.report.groups import share_tables
 from karyoflow.report.html import note, paragraph, picture
@@ -34,6 +35,7 @@ def sample_panes(sample: Sample, failure: str = "") -> dict[str, Pane]:
     unreached = Absent(_why_unreached(sample, failure))
     from_calls = {
         "clones": clone_table,
+        "curation": decision_list,
         "alleles": _alleles,
         "libraries": share_tables,
         "closeups": closeups,

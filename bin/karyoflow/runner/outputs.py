@@ -58,6 +58,11 @@ def check_outputs(input: Path, plan: Plan, ledger: Ledger, options: Options) -> 
     if reuses_own_bins(outdir, options):
         inputs = [path for path in inputs if path != options.bins]
     shelved = [copy for path in coming for copy in ledger.superseded.copies_of(path)]
+    if options.curated and options.curated.resolve() in map(Path.resolve, coming + earlier + shelved):
+        raise InputError(
+            f"--curated {options.curated} is one of the outputs, which this run would replace. Copy it to "
+            "another name, such as curated.tsv, and give that."
+        )
     refuse_replacing(inputs, coming + earlier + shelved)
     refuse_foreign(coming, ours=earlier)
 

@@ -124,8 +124,10 @@ class Scheduler:
             counts = [self.counts_of(batch_id) for batch_id in sample["batches"]]
             bins, sites = self.bins if counts else None, self.sites.get(sample["name"])
             parts.append(self.make_part("assemble", sample, sample, bins, counts, sites=sites))
+            rows = self.plan.get("curation", {}).get(sample["id"])
             for step in filter(self.options.reaches, PART_STEPS[1:]):
-                parts.append(self.make_part(step, sample, parts.copy()))
+                curation = {"rows": rows} if rows and step == "call" else {}
+                parts.append(self.make_part(step, sample, parts.copy(), **curation))
         if parts:
             with self.failing(sample["name"]):
                 self.export(sample, parts)
@@ -133,7 +135,7 @@ class Scheduler:
     def make_part(self, step: str, sample: PlannedSample, *inputs: Any, **keywords: Any) -> Path:
         name = f"{step}/{sample['id']}"
         part = self.ledger.work / name / f"{step}.h5"
-        job = partial(perform, step, *inputs, part, self.options, **keywords)
+        job = partial(perform, step, *inputs, part, replace(self.options, curated=None), **keywords)
         isolated = step != "assemble" and len(self.plan["samples"]) > 1
         files = [*local_files(sample, None), *map(Path, sample.get("allele_files", []))]
         read = [inputs, keywords, files, self.options.read_by(step)]
@@ -143,7 +145,9 @@ class Scheduler:
     def export(self, sample: PlannedSample, parts: list[Path]) -> None:
         name, write = sample["name"], partial(perform, "export", parts)
         into, summary = self.ledger.outdir / name, self.ledger.work / "export" / f"{sample['id']}.txt"
-        inputs = [parts, asdict(replace(self.options, threads=None))]  # the result records every option
+        # The result records every option, and of the curated table only its name.
+        recorded = asdict(replace(self.options, threads=None))
+        inputs = [parts, recorded | {"curated": self.options.curated and self.options.curated.name}]
         self.announced(
             f"export/{sample['id']}", inputs, lambda folder: write(folder, self.options, summary), into
         )

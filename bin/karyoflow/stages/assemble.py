@@ -8,7 +8,7 @@ from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, s
 from karyoflow.inputs.normals import open_normals
 from karyoflow.options import Options
 from karyoflow.progress import kept_warnings, log
-from karyoflow.qc.assess import assess
+from karyoflow.qc.controls import assess_with_controls, control_warnings
 from karyoflow.qc.extent import extent_warnings
 from karyoflow.store.atomic import scratch_beside
 from karyoflow.store.bins import read_bins
@@ -48,8 +48,9 @@ def assemble(
         log.info("%s", note)
 
     normals = open_normals(options.normals or ())
-    assessed = assess(matrix, cell_table(sample, cells), genome, cells.placements, normals)
+    assessed = assess_with_controls(matrix, cell_table(sample, cells), genome, cells.placements, normals)
     warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
+    warnings += control_warnings(matrix, assessed.obs, assessed.var)
     if alleles:
         assessed.obs["allele_reads"] = allele_reads(alleles)
         warnings += gap_warnings(alleles, genome, assessed.var["masked"].to_numpy())

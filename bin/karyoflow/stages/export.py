@@ -38,7 +38,7 @@ def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Pa
             instability = measure_instability(sample)
             stored.obs[list(instability.cells)] = instability.cells
         write_result(stored, paths[RESULT], options)
-        write_table(sample.obs.reset_index(names="cell_id"), paths[CELLS])
+        write_table(sample.obs.reset_index(names="cell_id").assign(sample=sample.name), paths[CELLS])
         if sample.has_calls:
             write_table(instability.arms.reset_index(names="cell_id"), paths["arms.tsv"])
             export_clones(sample, paths)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from karyoflow.inputs.alleles.planning import plan_alleles
+from karyoflow.inputs.curation.matching import plan_curation
 from karyoflow.inputs.naming import renamed
 from karyoflow.inputs.sheets.folder import folder_files
 from karyoflow.inputs.sheets.layout import conflicts, describe, find_sources, grouped
@@ -61,6 +62,9 @@ def plan(
     validation = Validation(rows, planned, options, problems)
     validation.check_names()
     validation.check_options()
+    if options.curated and rows:
+        with validation.collecting():
+            planned["curation"] = plan_curation(options.curated, planned["samples"])
     if is_local:
         validation.check_files()
     else:

@@ -23,6 +23,7 @@ class Source(TypedDict):
     ploidy: float | None
     columns: dict[str, str]  # the sheet's other columns
     alleles: NotRequired[str]  # cellsnp-lite's folder, beside a matrix
+    control: NotRequired[str]  # negative or bulk, if it yields control wells
 
 
 class Batch(TypedDict):
@@ -51,11 +52,25 @@ class PlannedSample(TypedDict):
     warnings: NotRequired[list[str]]  # from reading the sheet or folder
 
 
+class CuratedCell(TypedDict, total=False):
+    """What the table of `--curated` says of a cell. That may be no more than what was called."""
+
+    exclude: bool
+    clone: str  # empty for no clone
+    follows: bool  # It was set aside when the table was written, and goes where its automatic clone goes.
+    ploidy: float
+    automatic_clone: str  # in the run that wrote the table
+
+
+CuratedCells = dict[str, CuratedCell]  # by the cell's name
+
+
 class Plan(TypedDict):
     header: str | None  # the alignments whose header defines the bins
     batches: list[Batch]
     samples: list[PlannedSample]
     code: dict[str, str]  # by step, a digest of the code that it uses
+    curation: NotRequired[dict[str, CuratedCells]]  # by the id of each sample that `--curated` names
 
 
 def local_files(description: Batch | PlannedSample, staged: Sequence[Path] | None) -> list[Path]:

@@ -29,8 +29,8 @@ PANEL_ARTEFACT = "artefact in normals"  # The panel of normals gives this one.
 # The values of `obs["qc_reason"]`.
 TOO_FEW, NOISY, REPLICATING, DOUBLET = "too few fragments", "uneven coverage", "replicating", "doublet"
 CURATED_OUT = "excluded by curation"
-# These go by the values of `obs["control"]`.
-CONTROL_REASONS = {"negative": "negative control", "bulk": "bulk control"}
+NEGATIVE, BULK = "negative", "bulk"  # These are the values of `obs["control"]`, which is empty for a cell.
+CONTROL_REASONS = {NEGATIVE: "negative control", BULK: "bulk control"}
 
 EVENT_COLUMNS: dict[str, Any] = {
     "event": object, "chr": str, "start": int, "end": int, "kind": str, "change": int, "copy_number": int,
@@ -38,11 +38,12 @@ EVENT_COLUMNS: dict[str, Any] = {
     "peak_start": int, "peak_end": int, "in_all_cells": bool,
 }  # fmt: skip
 ALLELE_EVENT_COLUMNS: dict[str, Any] = {"haplotype": object, "minor_copy_number": int}
+DECISION_COLUMNS: dict[str, Any] = {"kind": str, "clone": str, "before": str, "cells": int, "ploidy": float}
 
 # X, the raw counts, comes from `assemble`. `obs` also holds the samplesheet's own columns.
 SCHEMA: dict[str, dict[str, Slot]] = {
     "obs": {
-        **added_by("assemble", "library given_ploidy qc_batch"),
+        **added_by("assemble", "library given_ploidy control qc_batch"),
         **added_by("assemble", "reads_total reads_unmapped reads_secondary reads_qc_failed reads_low_mapq"),
         **added_by("assemble", "reads_duplicate reads_second_mate reads_off_bins reads_counted"),
         **added_by("assemble", "duplicate_rate complexity new_fragments doubling_gain"),
@@ -53,6 +54,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         **added_by("cluster", "candidate"),
         **added_by("call", "clone clone_confidence ploidy ploidy_confidence"),
         **added_by("call", "is_euploid doublet_score private_events loh_fraction"),
+        **added_by("call", "automatic_clone exclude"),
         **added_by("export", "fraction_altered chromosome_errors_vs_normal arm_errors_vs_normal"),
         **added_by("export", "chromosome_errors_vs_clone arm_errors_vs_clone"),
         **added_by("export", "chromosome_errors_vs_largest arm_errors_vs_largest"),
@@ -93,6 +95,7 @@ SCHEMA: dict[str, dict[str, Slot]] = {
         "alleles": holding(
             "call", "source sites heterozygous_sites error_rate alt_share called_share warnings"
         ),
+        "curation": holding("call", "decisions ranks warnings"),
         "genes": holding("export", "gene chr start end"),
         "karyoflow": holding("export", "format_version version device parameters"),
     },

@@ -7,7 +7,7 @@ process CALL {
     container { task.ext.image ?: "karyoflow:${workflow.manifest.version}" }
 
     input:
-    tuple val(meta), path(parts)
+    tuple val(meta), path(parts), val(curation)
     tuple val(settings), path(option_files, stageAs: 'options/?/*', arity: '0..*')
 
     output:
@@ -21,7 +21,10 @@ process CALL {
     script:
     def args = task.ext.args ?: ''
     """
-    karyoflow_task.py --failure-to failure.txt call ${parts} --out call.h5 \\
+    cat <<'END_CURATION' > curation.json
+    ${groovy.json.JsonOutput.toJson(curation)}
+    END_CURATION
+    karyoflow_task.py --failure-to failure.txt call ${parts} --curated-rows curation.json --out call.h5 \\
         --threads ${task.cpus} ${settings.arguments} ${args}
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """

@@ -18,6 +18,9 @@ input:
         type: file
         description: The parts that the sample's earlier steps wrote, in order.
         pattern: '*.h5'
+    - curation:
+        type: map
+        description: The sample's rows of `--curated`, as the plan holds them. Empty if it has none.
   - - settings:
         type: map
         description: '`arguments` holds the step''s options, quoted for the shell. `code` is a digest

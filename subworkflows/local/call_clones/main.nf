@@ -22,7 +22,9 @@ workflow CALL_CLONES {
     CLUSTER(denoised.filter { _sample -> reaches('cluster') }, setup.map { run -> settingsOf('cluster', run) })
     clustered = withPart(denoised, CLUSTER.out.part)
 
-    CALL(clustered.filter { _sample -> reaches('call') }, setup.map { run -> settingsOf('call', run) })
+    // A task gets only its sample's rows of --curated, so -resume repeats only the samples whose rows changed.
+    curated = clustered.combine(setup).map { meta, parts, run -> [meta, parts, run.curation[meta.id] ?: [:]] }
+    CALL(curated.filter { _sample -> reaches('call') }, setup.map { run -> settingsOf('call', run) })
     called = withPart(clustered, CALL.out.part)
 
     // A sample that fails on the way is exported as far as it got.

@@ -15,8 +15,8 @@ input:
       description: '`[meta, [assemble.h5]]` for each sample.'
   - setup:
       type: map
-      description: '`options` holds the parameters that the user set, and `code` the digest of each step''s
-        code.'
+      description: '`options` holds the parameters that the user set, `code` the digest of each step''s
+        code, and `curation` each sample''s rows of `--curated`.'
 output:
   - results:
       type: file

@@ -88,6 +88,6 @@ workflow PREPARE {
 
     emit:
     plan = accepted.map { run -> run.plan }
-    setup = accepted.map { run -> [options: run.options, code: run.plan.code] }
+    setup = accepted.map { run -> [options: run.options, code: run.plan.code, curation: run.plan.curation ?: [:]] }
     versions = PLAN.out.versions.mix(CHECK_FILES.out.versions, simulator_versions)
 }

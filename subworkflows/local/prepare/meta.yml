@@ -14,8 +14,8 @@ output:
       description: The content of plan.json.
   - setup:
       type: map
-      description: '`options` holds the parameters that the user set, and `code` the digest of each step''s
-        code.'
+      description: '`options` holds the parameters that the user set, `code` the digest of each step''s
+        code, and `curation` each sample''s rows of `--curated`.'
   - versions:
       type: file
       description: The versions.yml of every task.

@@ -105,7 +105,10 @@ def outputProblems(plan, options) {
     def folders = (planned + (earlier ? ["${schema().outputs.superseded}/TIME"] : [])).collect { name -> folder.resolve(name.toString()).parent }
     def foreign = taken + folders.unique().findAll { path -> isTaken(path) && !path.isDirectory() } - inputs
     return [
-        inputs.collect { path -> "${path.toUriString()} is an input, and an output would take its place. Give another --outdir." },
+        inputs.collect { path ->
+            def remedy = options.curated && identity(options.curated) == identity(path) ? 'Copy it to another name, such as curated.tsv, and give that.' : 'Give another --outdir.'
+            "${path.toUriString()} is an input, and an output would take its place. ${remedy}"
+        },
         foreign.collect { path -> "${path.toUriString()} is not a whole output of karyoflow, and would be overwritten. Move it, or give another --outdir." },
     ].flatten()
 }

@@ -25,12 +25,15 @@ const setAside = Map.groupBy(cells.rows, (cell) => cells.text("qc_reason", cell)
 function sampleCard() {
   const fates = [...setAside].map(([reason, members]) => [
     reason ? reason[0].toUpperCase() + reason.slice(1) : "Passed QC",
-    link({ table: "cells", "is.qc_reason": reason || "(empty)" }, countOf(members.length, "cell")),
+    link(
+      { table: "cells", "is.qc_reason": reason || "(empty)" },
+      countOf(members.length, reason.endsWith(" control") ? "well" : "cell"),
+    ),
   ]);
   const { status, reason } = sample.verdict;
   const inClones = clones.rows.reduce((sum, clone) => sum + clones.number("cells", clone), 0);
   return card(
-    `Sample of ${countOf(cells.rows.length, "cell")}`,
+    `Sample of ${countOf(sample.cellCount, "cell")}`,
     status !== "pass" && element("p", { className: status }, reason),
     !sample.calls && element("p", { className: "warn" }, NO_CALLS),
     facts({
@@ -42,6 +45,8 @@ function sampleCard() {
         link({ table: "clones" }, `${clones.rows.length}, which hold ${countOf(inClones, "cell")}`),
       Bins: [lengthText(binSize), sample.genome.assembly].filter(Boolean).join(" on "),
     }),
+    sample.decisions.length > 0 &&
+      folded("Curated by a person", ...sample.decisions.map((one) => paragraph(one))),
   );
 }
 

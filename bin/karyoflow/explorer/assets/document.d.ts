@@ -5,6 +5,8 @@ interface SampleDocument {
   name: string;
   version: string;
   verdict: { status: string; reason: string };
+  decisions: string[];
+  cellCount: number;
   thresholds: Record<string, number>;
   genome: {
     assembly: string;

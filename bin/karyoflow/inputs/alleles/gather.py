@@ -96,12 +96,12 @@ def cells_by_folder(sample: PlannedSample, cells: GatheredCells) -> dict[str, di
     rows: dict[str, dict[str, int]] = {}
     for row, (name, place) in enumerate(zip(cells.names, cells.sources, strict=True)):
         folder = sample["sources"][place].get("alleles")
-        if folder and rows.setdefault(folder, {}).setdefault(name, row) != row:
+        if folder and not cells.controls[row] and rows.setdefault(folder, {}).setdefault(name, row) != row:
             raise InputError(
                 f"{folder}: stands beside two matrices that both have a cell {name!r}. Give each its own "
                 "folder."
             )
-    if n_without := len(cells.names) - sum(map(len, rows.values())):
+    if n_without := cells.controls.count("") - sum(map(len, rows.values())):
         log.warning("%s cells get no allele counts, since their matrix has no alleles.", f"{n_without:,}")
     return rows
 

@@ -29,6 +29,7 @@ from karyoflow.inputs.text import CONTROL, TableHeader, column_key
 from karyoflow.limits import check_size
 from karyoflow.progress import log
 from karyoflow.store.reading import reading
+from karyoflow.store.schema import CONTROL_REASONS
 
 BIN_SIZE_LINE = re.compile(r"bin[ _]?size\W*(\d+)", re.IGNORECASE)
 ONE_BASED_COLUMNS = {"seqnames", "geneid", "feature", "abspos"}  # Bioconductor and featureCounts have these.
@@ -43,25 +44,27 @@ class Matrix:
     cells: list[str]
     bins: Bins
     counts: np.ndarray  # (cells, bins), unsigned
+    controls: list[str]  # negative, bulk, or empty for a cell
 
 
 def read_matrix(path: Path) -> Matrix:
     """Raw counts with their bins in genome order."""
     if is_anndata(path):
         cells, table, counts = read_anndata(path)
-        is_like_bed = False
+        is_like_bed, controls = False, marked_controls(path)
     else:
         header = matrix_header(path)
         columns = roles(header.keys)
         read = read_long if {"cell", "reads", "start"} <= columns.keys() else read_wide
         cells, table, counts = read(path, header, columns)
+        controls = []
         is_like_bed = read is read_wide and ONE_BASED_COLUMNS.isdisjoint(header.keys)
     check_cells(path, cells)
     check_raw(path, counts)
     bins, order = as_bins(path, table, is_like_bed=is_like_bed)
     in_order = np.array_equal(order, np.arange(counts.shape[1]))
     counts = counts if in_order else counts.take(order, axis=1)
-    return Matrix(cells, with_even_counts(path, bins, counts), counts)
+    return Matrix(cells, with_even_counts(path, bins, counts), counts, controls or [""] * len(cells))
 
 
 def read_wide(
@@ -134,6 +137,16 @@ def number(labels: pd.Series, numbers: dict[str, int]) -> np.ndarray:
     """Each label's number, adding new labels to `numbers` as they come."""
     codes, distinct = labels.factorize()
     return np.array([numbers.setdefault(label, len(numbers)) for label in distinct], np.int32)[codes]
+
+
+def marked_controls(path: Path) -> list[str]:
+    """From `obs["control"]` of an AnnData, as in our own results. Other words there mean something else."""
+    import h5py
+    from anndata.io import read_elem
+
+    with reading(path), h5py.File(path, locking=False) as file:
+        marks = [str(mark).casefold() for mark in read_elem(file["obs"]).get("control", [])]
+    return [mark if mark in CONTROL_REASONS else "" for mark in marks]
 
 
 def read_anndata(path: Path) -> tuple[list[str], pd.DataFrame, np.ndarray]:

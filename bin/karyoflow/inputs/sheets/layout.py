@@ -60,11 +60,14 @@ def full_library(row: Row) -> str:
 
 def with_libraries(rows: list[Row]) -> list[Row]:
     """The rows, with their plates as libraries if they name none."""
-    if any(row.library for row in rows) or not all(map(plate_of, rows)):
+    cells = [row for row in rows if not row.control]
+    if any(row.library for row in cells) or not all(map(plate_of, cells)):
         return rows
     plates = grouped(rows, lambda row: meaning(plate_of(row)))
-    spellings = {plate: min(map(plate_of, members)) for plate, members in plates.items()}
-    return [replace(row, library=spellings[meaning(plate_of(row))]) for row in rows]
+    spellings = {
+        plate: min((row.control, plate_of(row)) for row in members)[1] for plate, members in plates.items()
+    }
+    return [replace(row, library=row.library or spellings[meaning(plate_of(row))]) for row in rows]
 
 
 def seem_barcoded(rows: list[Row], tag: str) -> bool:
@@ -93,6 +96,11 @@ def is_untagged(path: Path, tag: str) -> bool:
     return False
 
 
+def control_of(lanes: list[Row]) -> str:
+    """One row that marks a control is enough."""
+    return max(row.control for row in lanes)
+
+
 def repeated_files(rows: list[Row]) -> list[str]:
     """Files that a sample reaches twice, by one path or through a link."""
     problems = []
@@ -119,12 +127,17 @@ def conflicts(rows: list[Row], sources: list[Lanes]) -> list[str]:
             elif row.cell and row.barcodes:
                 problems.append(f"{row.where}has both a cell and barcodes. Keep the one that is meant.")
         problems += doubts(lanes)
-        for column in ("ploidy", "barcodes"):
+        for column in ("ploidy", "barcodes", "control"):
             if len(values := {getattr(row, column) for row in lanes} - {None, ""}) > 1:
                 problems.append(
                     f"{lanes[-1].where}its lanes differ in {column} ({', '.join(sorted(map(str, values)))}). "
                     "Make them equal or, if they are not lanes, give them different libraries."
                 )
+    if all(control_of(lanes) for _, lanes in sources):
+        problems.append(
+            f"{rows[0].where}sample {rows[0].sample} has only control wells. They are judged against cells, "
+            "so give them the sample of their plate."
+        )
     matrices = [lanes[0] for kind, lanes in sources if kind == "matrix"]
     if 0 < len(matrices) < len(sources):
         problems.append(
@@ -146,10 +159,14 @@ def cell_names(first_lanes: Sequence[Row]) -> list[str]:
 
 
 def describe(name: str, sources: list[Lanes], options: Options) -> tuple[PlannedSample, list[Batch]]:
-    """A sample and its batches, in an order that the rows' order does not change."""
+    """A sample and its batches, in an order that the rows' order does not change.
+
+    Controls come last and in batches of their own, so the cells are counted as they would be without them.
+    """
     names = iter(cell_names([lanes[0] for kind, lanes in sources if kind == "cell"]))
     named = [(kind, next(names) if kind == "cell" else "", lanes) for kind, lanes in sources]
     named.sort(key=lambda source: (source[0], source[2][0].library, source[1], source[2][0].path))
+    named.sort(key=lambda source: bool(control_of(source[2])))
 
     sample = PlannedSample(id=safe_id(name), name=name, files=[], batches=[], sources=[])
     batches: list[Batch] = []
@@ -163,6 +180,8 @@ def describe(name: str, sources: list[Lanes], options: Options) -> tuple[Planned
                 batch["indexes"] = [index for path in paths for index in index_candidates(path)]
         elif kind == "cell":
             last = batches[-1] if batches and batches[-1]["region"] is None else None
+            if control_of(lanes) and last and "control" not in sample["sources"][last["first_source"]]:
+                last = None
             if not last or len(last["lanes"]) == options.batch_size or len(last["files"]) >= BATCH_FILES:
                 last = new_batch(sample, place, None, batches)
             add_lanes(last, paths)
@@ -187,6 +206,8 @@ def as_source(kind: Kind, cell: str, lanes: list[Row], files: list[str]) -> Sour
     )
     if lanes[0].alleles:
         source["alleles"] = lanes[0].alleles
+    if control := control_of(lanes):
+        source["control"] = control
     return source
 
 

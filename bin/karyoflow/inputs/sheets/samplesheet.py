@@ -25,8 +25,9 @@ from karyoflow.inputs.text import (
     read_rows,
 )
 from karyoflow.progress import log
+from karyoflow.store.schema import CONTROL_REASONS
 
-COLUMNS = ("sample", "path", "cell", "barcodes", "library", "ploidy", "snps", "alleles")
+COLUMNS = ("sample", "path", "cell", "barcodes", "library", "ploidy", "snps", "alleles", "control")
 FILE_COLUMNS = ("path", "barcodes", "snps", "alleles")
 ALIASES = {"sample_id": "sample", "cell_id": "cell", "library_id": "library"}
 FIND_BARCODES = "auto"  # in the barcodes column: the file is barcoded and has no list
@@ -51,6 +52,7 @@ class Row:
     origin: str = ""  # This tells the cell from others of its name in the library.
     snps: str = ""
     alleles: str = ""
+    control: str = ""
 
     @property
     def files(self) -> list[str]:
@@ -95,6 +97,12 @@ def read_sheet(path: Path, header: TableHeader, origin: str) -> tuple[list[Row],
             rows.append(as_row(where, values, posixpath.dirname(origin)))
     if not rows and not problems:
         problems.append(f"{origin}: no rows below the header. Add one row for each file.")
+    if unknown := [row for row in rows if row.control and row.control not in CONTROL_REASONS]:
+        problems.append(
+            f"{unknown[0].where}control is {some(dict.fromkeys(row.control for row in unknown))}. Give "
+            "negative for a well with no cell, bulk for one with many, and nothing for a cell. If the column "
+            "means something else, such as a treatment, rename it."
+        )
     return rows, problems
 
 
@@ -164,6 +172,7 @@ def as_row(where: str, values: dict[str, str], folder: str) -> Row:
         columns={name: value for name, value in values.items() if name and name not in COLUMNS},
         snps=optional_file("snps"),
         alleles=optional_file("alleles"),
+        control="" if values["control"].casefold() in MISSING else values["control"].casefold(),
     )
 
 

@@ -1,0 +1,1 @@
+"""What a person decided about the cells and clones, applied to the calls. Start at `applying.py`."""
