@@ -16,9 +16,9 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.contigs import some
 from karyoflow.options import Options
 from karyoflow.reads.alleles import SiteIndex
-from karyoflow.reads.bam.alignments import open_records, read_header
-from karyoflow.reads.bam.records import read_records
-from karyoflow.reads.bam.reference import prepare_reference
+from karyoflow.reads.bam.alignments import Fields, open_records, read_header
+from karyoflow.reads.bam.records import Records, read_records
+from karyoflow.reads.bam.reference import is_cram, prepare_reference
 from karyoflow.reads.counter import FragmentCounter, Fragments, contig_grid, mixed_barcodes, refuse_repeats
 from karyoflow.reads.fates import COUNTED, DUPLICATE
 from karyoflow.store.counts import CountsWriter, TaskSummary, smallest
@@ -85,17 +85,24 @@ class CellCounter:
         )
 
     def count_file(self, path: Path, counter: FragmentCounter) -> Iterator[Fragments]:
-        tag = self.options.barcode_tag
-        with open_records(path, self.threads, reference=self.reference) as (header, runs):
+        with open_records(path, self.threads, reference=self.reference, fields=Fields.PLACE) as (
+            header,
+            runs,
+        ):
             batches = read_records(runs, len(header.contigs))
             first = list(islice(batches, 1))
-            if first and tag != NO_TAG and (barcodes := mixed_barcodes(first[0], tag)):
-                raise InputError(
-                    f"{path}: listed as one cell, but its reads have many {tag} barcodes ({some(barcodes)}). "
-                    "To split it, give the file itself as --input, or in a samplesheet leave its cell empty "
-                    f"and put a list or 'auto' under barcodes. If it is one cell, use --barcode-tag {NO_TAG}."
-                )
+            if first and self.options.barcode_tag != NO_TAG:
+                self.refuse_barcoded(path, first_with_tags(path) if is_cram(path) else first[0])
             yield from counter.count_lane(chain(first, batches), self.grid(header.contigs, path))
+
+    def refuse_barcoded(self, path: Path, records: Records) -> None:
+        tag = self.options.barcode_tag
+        if barcodes := mixed_barcodes(records, tag):
+            raise InputError(
+                f"{path}: listed as one cell, but its reads have many {tag} barcodes ({some(barcodes)}). "
+                "To split it, give the file itself as --input, or in a samplesheet leave its cell empty "
+                f"and put a list or 'auto' under barcodes. If it is one cell, use --barcode-tag {NO_TAG}."
+            )
 
     def grid(self, contigs: dict[str, int], path: Path) -> np.ndarray:
         """`contig_grid`, made anew only when the header changes."""
@@ -103,3 +110,9 @@ class CellCounter:
         if known is None or known[0] is not contigs:
             known = self.known_grid = contigs, contig_grid(self.bins, contigs, path)
         return known[1]
+
+
+def first_with_tags(path: Path) -> Records:
+    """The first records of a CRAM file, whose others are decoded without their tags."""
+    with open_records(path) as (header, runs):
+        return next(read_records(runs, len(header.contigs)))

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import IntFlag
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -23,17 +24,28 @@ CRAM_EOF = b"\xe0EOF"  # the position of the container that ends every CRAM file
 TAIL_BYTES = 38  # the size of that container, and more than BGZF's last block
 HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ lists its cells
 
-# FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT, PNEXT and tags. Without SEQ and TLEN, htslib needs no reference.
-CRAM_FIELDS = "required_fields=0x8fe"
-CRAM_FIELDS_WITH_BASES = "required_fields=0xeff"  # These are QNAME, SEQ and QUAL as well.
+SEQUENCE_LINE = re.compile(rb"^@SQ\t.*", re.MULTILINE)
 
 Runs = Iterator[list[bytearray]]
+
+
+class Fields(IntFlag):
+    """What is decoded of a CRAM record, as htslib's sam_fields. A BAM record is always whole."""
+
+    PLACE = 0xFE  # These are FLAG, RNAME, POS, MAPQ, CIGAR, RNEXT and PNEXT, which need no reference.
+    TAGS = 0x800  # They take longer to decode than all of those.
+    BASES = 0x601  # These are QNAME, SEQ and QUAL.
+    ALL = 0x1FFF
 
 
 @dataclass(frozen=True)
 class Header:
     contigs: dict[str, int]  # name to length, in the file's order; shared between files, so read-only
-    cells: list[str]
+    text: bytes
+
+    @property
+    def cells(self) -> list[str]:
+        return [name.decode(errors="replace") for name in HEADER_CELL.findall(self.text)]
 
 
 def is_alignment(origin: str) -> bool:
@@ -65,15 +77,10 @@ def read_header(path: Path, *, whole: bool = True) -> Header:
     with open_alignments(path, whole=whole) as (stream, is_cram):
         if not is_cram:
             return split_header(inflate(stream, read_bytes=MAX_BLOCK_BYTES // 8))[0]
-        import pysam
+        from karyoflow.reads.bam.cram import open_cram  # BAM headers do not wait for numba to load.
 
-        pysam.set_verbosity(0)  # it would call a missing index an error
-        try:
-            with pysam.AlignmentFile(str(path), check_sq=False) as cram:
-                contigs = dict(zip(cram.references, cram.lengths, strict=True))
-                return Header(contigs, header_cells(str(cram.header).encode()))
-        except ValueError as error:
-            raise DamageError(error) from error
+        with open_cram(path) as cram:
+            return text_header(cram.header_text)
 
 
 @contextmanager
@@ -83,15 +90,16 @@ def open_records(
     index: Path | None = None,
     contigs: Collection[str] = (),
     reference: Path | None = None,
+    fields: Fields = Fields.PLACE | Fields.TAGS,
 ) -> Iterator[tuple[Header, Runs]]:
     """The header and the records' bytes: all of them or, given an index, those of `contigs`.
 
-    The records of a CRAM file have names and bases only with a `reference` from `prepare_reference`.
+    The records of a CRAM file have `fields` and, with a `reference` from `prepare_reference`, their bases.
     """
     with open_alignments(path) as (stream, is_cram):
         if is_cram:
-            with cram_as_bam(path, threads, index, contigs, reference) as converted:
-                yield split_header(inflate(converted))
+            with cram_records(path, threads, index, contigs, reference, fields) as decoded:
+                yield decoded
         elif index is None:
             yield split_header(inflate(stream, threads=threads))
         else:
@@ -124,30 +132,31 @@ def read_span(stream: IO[bytes], start: int, stop: int, threads: int) -> Runs:
 
 
 @contextmanager
-def cram_as_bam(
-    path: Path, threads: int, index: Path | None, contigs: Collection[str], reference: Path | None
-) -> Iterator[IO[bytes]]:
-    """A pipe of uncompressed BAM, with all records or, given an index, those of `contigs`."""
-    arguments = ["view", "-u", "--no-PG", "-@", str(threads - 1), "-o", "/dev/stdout"]
-    fields = CRAM_FIELDS_WITH_BASES if reference else CRAM_FIELDS
-    arguments += ["--input-fmt-option", fields, "--input-fmt-option", "decode_md=0"]
-    arguments += ["--reference", str(reference.absolute())] if reference else []
-    if index is None:
-        arguments += ["--", str(path)]
-    else:
-        regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # names may hold colons
-        arguments += ["-X", "--", str(path), str(index), *regions]
-    with start_tool("samtools", *arguments) as process:
-        assert process.stdout is not None
-        yield process.stdout
-        was_read_to_end = not process.stdout.read(1)
-        if was_read_to_end and process.wait():
-            if reference:
-                raise InputError(
-                    f"{path}: htslib cannot restore its bases from --fasta. Give the very genome that it was "
-                    "written with. If that is the one, the file is damaged."
-                )
-            raise DamageError("htslib cannot decode it")
+def cram_records(
+    path: Path,
+    threads: int,
+    index: Path | None,
+    contigs: Collection[str],
+    reference: Path | None,
+    fields: Fields,
+) -> Iterator[tuple[Header, Runs]]:
+    from karyoflow.reads.bam.cram import open_cram
+
+    settings = [f"required_fields={fields | Fields.BASES if reference else fields:d}"]
+    settings += [] if fields == Fields.ALL else ["decode_md=0"]
+    settings += [f"reference={reference.absolute()}"] if reference else []
+    settings += [f"nthreads={threads}"] if threads > 1 else []
+    regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # Names may hold colons.
+    try:
+        with open_cram(path, settings) as cram:
+            yield text_header(cram.header_text), cram.runs(index, regions)
+    except DamageError as error:
+        if not reference:
+            raise
+        raise InputError(
+            f"{path}: htslib cannot restore its bases from --fasta. Give the very genome that it was "
+            "written with. If that is the one, the file is damaged."
+        ) from error
 
 
 def trusted_index(path: Path, index: Path, scratch: Path) -> Path:
@@ -181,7 +190,8 @@ def split_header(runs: Runs) -> tuple[Header, Runs]:
         except struct.error:  # the header goes on in the next run
             continue
         contigs = parse_contigs(bytes(content[text_end:contigs_end]))
-        return Header(contigs, header_cells(content[8:text_end])), chain([[content[contigs_end:]]], runs)
+        text = bytes(content[8:text_end]).rstrip(b"\0")
+        return Header(contigs, text), chain([[content[contigs_end:]]], runs)
     raise DamageError("it ends inside its header")
 
 
@@ -205,5 +215,13 @@ def parse_contigs(content: bytes) -> dict[str, int]:
     return contigs
 
 
-def header_cells(text: bytes | bytearray) -> list[str]:
-    return [name.decode(errors="replace") for name in HEADER_CELL.findall(text)] if b"\tCB:" in text else []
+def text_header(text: bytes) -> Header:
+    """A CRAM header, which lists its contigs only as text."""
+    return Header(parse_sequence_lines(tuple(SEQUENCE_LINE.findall(text))), text)
+
+
+@lru_cache(maxsize=8)
+def parse_sequence_lines(lines: tuple[bytes, ...]) -> dict[str, int]:
+    """htslib has checked that each has a name and a length."""
+    entries = ({field[:2]: field[3:] for field in line.split(b"\t")} for line in lines)
+    return {entry[b"SN"].decode(errors="replace"): int(entry[b"LN"]) for entry in entries}
