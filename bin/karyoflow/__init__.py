@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         read_result,
         run,
         segment_table,
+        split,
     )
 
 __version__ = "0.1.0"
@@ -39,6 +40,7 @@ __all__ = [
     "read_result",
     "run",
     "segment_table",
+    "split",
 ]
 
 

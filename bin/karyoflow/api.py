@@ -198,6 +198,24 @@ def _each(results: Result | Results, read: Callable[[Sample], Read]) -> dict[str
     return dict(zip(distinct_labels(names, places), found, strict=True))
 
 
+def split(
+    result: Location,
+    input: Location,
+    outdir: Location,
+    *,
+    fasta: Location | None = None,
+    threads: int | None = None,
+) -> pd.DataFrame:
+    """Write one indexed BAM for each clone, from the `input` that the run was given. CRAM needs its `fasta`.
+
+    Returns the `file`, `clone`, `cells` and `reads` of each BAM. Those with no clone hold all other reads.
+    """
+    from karyoflow.stages.split import split  # Other functions do not wait for numba to load.
+
+    options = Options(fasta=Path(fasta) if fasta else None, threads=threads)
+    return split(Path(result), Path(input), Path(outdir), options)
+
+
 @contextmanager
 def _opened(result: Result) -> Iterator[Sample]:
     if isinstance(result, AnnData):

@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "run",
     "plot": "plot",
     "explore": "explore",
+    "split": "split",
     "simulate": "simulate",
     "evaluate": "evaluate",
     "versions": "versions",

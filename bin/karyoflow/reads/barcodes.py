@@ -74,6 +74,18 @@ def place_all(slots: np.ndarray, hashes: np.ndarray, count: int) -> None:
 
 
 @njit(cache=True, nogil=True)
+def barcode_codes(content: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """The `barcode_hash` of each span of `content`."""
+    codes = np.empty(len(spans), np.uint64)
+    for row in range(len(spans)):
+        code = np.uint64(FNV_OFFSET)
+        for at in range(spans[row, 0], spans[row, 1]):
+            code = (code ^ content[np.uint64(at)]) * np.uint64(FNV_PRIME)
+        codes[row] = code
+    return codes
+
+
+@njit(cache=True, nogil=True)
 def look_up(
     content: np.ndarray,
     spans: np.ndarray,
@@ -83,12 +95,7 @@ def look_up(
     text: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, int]:
-    codes = np.empty(len(spans), np.uint64)
-    for row in range(len(spans)):
-        code = np.uint64(FNV_OFFSET)
-        for at in range(spans[row, 0], spans[row, 1]):
-            code = (code ^ content[np.uint64(at)]) * np.uint64(FNV_PRIME)
-        codes[row] = code
+    codes = barcode_codes(content, spans)
     numbers = np.zeros(len(spans), np.int32)
     for row in range(len(spans)):  # a loop of its own, so that its cache misses overlap
         start, size = spans[row, 0], spans[row, 1] - spans[row, 0]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from karyoflow.readout.sample import PASSED, Sample
+from karyoflow.readout.sample import CONTROL, PASSED, Sample
 from karyoflow.report.html import NOTHING, paragraph, table
 from karyoflow.report.picker import Absent, Pane
 
@@ -27,7 +27,7 @@ def deeper_sequencing(sample: Sample) -> Pane:
             return Absent("An earlier release wrote this result. Run the sample again for a forecast.")
         return Absent("A count matrix does not say how many of its reads were duplicates.")
     passed = sample.fate == PASSED
-    cells = sample.obs[passed | ~passed.any()]
+    cells = sample.obs[passed if passed.any() else sample.fate != CONTROL]
     gain, n_unknown = median(cells, "doubling_gain"), cells["doubling_gain"].isna().sum()
     if n_unknown == len(cells):
         return paragraph(f"{UNKNOWN}. The cells {NO_DUPLICATES}")

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from typing import IO
 
 RUN_COMMAND = (
     "import importlib, sys; "
@@ -10,8 +11,10 @@ RUN_COMMAND = (
 )
 
 
-def start_tool(tool: str, *arguments: str) -> subprocess.Popen[bytes]:
+def start_tool(
+    tool: str, *arguments: str, stdin: int | None = None, stderr: int | IO[bytes] = subprocess.DEVNULL
+) -> subprocess.Popen[bytes]:
     """Start `samtools` or `bcftools` in a process of its own, where it cannot look a reference up."""
     offline = os.environ | {"REF_PATH": os.devnull, "REF_CACHE": os.devnull}
     command = [sys.executable, "-P", "-c", RUN_COMMAND, tool, *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=offline)
+    return subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=offline)

@@ -70,7 +70,7 @@ def spelt_in_genome(
     spelt = matching_lengths(contigs, lengths, fasta)
     if missing := [name for name in contigs if name not in spelt]:
         raise InputError(
-            f"{fasta}: has no contig {some(missing)}, which {path} lists. To count alleles from CRAM, give "
+            f"{fasta}: has no contig {some(missing)}, which {path} lists. To read the bases of CRAM, give "
             "as --fasta the very genome that it was written with. No other is looked up."
         )
     return spelt

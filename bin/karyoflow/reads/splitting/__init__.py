@@ -1,0 +1,1 @@
+"""Writing the reads of groups of cells to a BAM file each."""
