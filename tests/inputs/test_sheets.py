@@ -216,8 +216,8 @@ def test_fastq_needs_aligning(tmp_path, name, content):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).write_bytes(gzip.compress(content.encode()) if "gz" in name else content.encode())
     message = refusal(tmp_path / name.split("/")[0], tmp_path)
-    assert "need aligning" in message and "'From FASTQ' of docs/input.md" in message
-    assert "\n## From FASTQ\n" in (Path(__file__).parents[2] / "docs/input.md").read_text()
+    assert "need aligning" in message and "'From FASTQ' of docs/recipes.md" in message
+    assert "\n## From FASTQ\n" in (Path(__file__).parents[2] / "docs/recipes.md").read_text()
 
 
 def test_a_matrix_may_name_its_cells_after_fastq_files(tmp_path):

@@ -9,7 +9,7 @@ from karyoflow.inputs.text import open_text
 FASTQ_NAME = re.compile(r"\.(fastq|fq)(\.(gz|bgz|bz2|xz|zst|ora))?$", re.IGNORECASE)
 ALIGN_FIRST = (
     "FASTQ reads need aligning first: karyoflow starts from BAM or CRAM files. "
-    "The section 'From FASTQ' of docs/input.md shows how."
+    "The section 'From FASTQ' of docs/recipes.md shows how."
 )
 
 
