@@ -1,7 +1,5 @@
 """Wells that the sheet marks as controls."""
 
-import shutil
-
 import anndata
 import numpy as np
 import pandas as pd
@@ -53,8 +51,8 @@ def test_control_wells_change_no_cell_and_an_edit_repeats_only_its_sample(demo, 
 
     table = tmp_path / "out" / "whole" / "whole.cells.tsv"
     assert "Copy it to another name" in karyoflow(*given, "--curated", table, status=1)
-    curated = shutil.copy(table, table.with_name("curated.tsv"))
-    curated.write_text(curated.read_text().replace("False\twhole", "True\twhole", 1))
+    curated = table.with_name("curated.tsv")
+    pd.read_csv(table, sep="\t").assign(exclude=[True] + [False] * 14).to_csv(curated, sep="\t", index=False)
     printed = karyoflow(*given, "--curated", curated)
     assert [step in printed for step in ("cluster/whole: reused", "call/alone: reused")] == [True, True]
     assert "11 of 11 cells passed QC" in printed
