@@ -59,7 +59,6 @@ def run(victim, printed):
 
 for step in STEPS:
     importlib.import_module(f"karyoflow.stages.{step}")
-importlib.import_module("torch._dynamo")  # PyTorch loads this with its first optimiser.
 
 for line in sys.stdin:
     with tempfile.TemporaryFile("w+") as printed:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
-from sklearn.metrics import pairwise_distances_argmin
+from scipy.spatial.distance import cdist
 
 WARD_CELLS = 2000  # Ward's method is quadratic, so it sees a sample; a group of 1% still has 20 cells in it
 PIECES = 40  # A sample has far fewer clones or cell types.
@@ -27,7 +27,7 @@ def starting_labels(
     groups = (
         join_until(pieces, clusters) if clusters else join_indistinct(pieces, resolution * radius(sample))
     )
-    nearest = pairwise_distances_argmin(features, np.stack([group.mean(0) for group in groups]))
+    nearest = cdist(features, np.stack([group.mean(0) for group in groups])).argmin(1)
     return np.unique(nearest, return_inverse=True)[1]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from karyoflow.adam import Adam
 from karyoflow.errors import KaryoflowError
 from karyoflow.progress import track
 from karyoflow.scdasfk import fuzzy
@@ -82,8 +83,8 @@ class ScdasfkTrainer:
         self.epoch_cells = min(len(features), settings.epoch_cells or len(features))
         self.denoiser = DenoisingNetwork(features.shape[1], settings).to(features.device)
         self.clusterer = ClusteringNetwork(settings).to(features.device)
-        weights = [*self.denoiser.parameters(), *self.clusterer.parameters()]
-        self.optimiser = torch.optim.Adam(weights, settings.rate, fused=True)
+        self.denoiser_optimiser = Adam(self.denoiser.parameters(), settings.rate)
+        self.clusterer_optimiser = Adam(self.clusterer.parameters(), settings.rate)
         self.membership = torch.nn.functional.one_hot(torch.as_tensor(labels).long()).to(features)
         self.update_latent()
 
@@ -91,21 +92,18 @@ class ScdasfkTrainer:
         denoising_epochs = 6 if self.epoch_cells < 1000 else 3 if self.epoch_cells < 10_000 else 1
         for _ in range(denoising_epochs):
             for batch in self.batches():
-                self.descend(self.denoiser.loss(self.features[batch], self.membership[batch]))
+                loss = self.denoiser.loss(self.features[batch], self.membership[batch])
+                self.denoiser_optimiser.descend(loss)
         self.update_latent()
         for _ in range(CLUSTERING_EPOCHS):
             for batch in self.batches():
-                self.descend(self.clusterer.loss(self.latent[batch], self.membership[batch], self.centres))
+                loss = self.clusterer.loss(self.latent[batch], self.membership[batch], self.centres)
+                self.clusterer_optimiser.descend(loss)
             self.update_clusters()
 
     def batches(self) -> tuple[Tensor, ...]:
         order = torch.randperm(len(self.features), device=self.features.device)
         return order[: self.epoch_cells].split(self.settings.batch_cells)
-
-    def descend(self, loss: Tensor) -> None:
-        self.optimiser.zero_grad()
-        loss.backward()
-        self.optimiser.step()
 
     @torch.no_grad()
     def update_latent(self) -> None:

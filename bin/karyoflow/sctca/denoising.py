@@ -88,8 +88,8 @@ def prepare(
     )
 
 
-def with_own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndarray:
-    """`level`, (cells, tokens), rescaled wherever a cell's quasi-Poisson counts clearly depart from it."""
+def own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndarray:
+    """Factors on `level`, (cells, tokens), that are 1 unless a cell's quasi-Poisson counts clearly depart."""
     choices, base = Choices.of(OWN_FACTORS, PRIVATE_COST * (OWN_FACTORS != 1)), np.zeros(len(tokens), int)
     cells = cells.expecting(level)
     cells = cells.expecting(depth_scale(cells)[:, None])
@@ -99,7 +99,7 @@ def with_own_events(level: np.ndarray, cells: Sums, tokens: Segments) -> np.ndar
         runs = tokens.runs(path)
         measured = np.where(path[runs] == 0, 1, cells[index].merge(runs).ratio)
         factors[index] = np.repeat(measured, np.diff(runs, append=len(path)))
-    return level * factors
+    return factors
 
 
 def embed(level: np.ndarray, typical: Sums, seed: int) -> np.ndarray:
@@ -127,7 +127,9 @@ def denoise_counts(
     level, tokens, cells = trainer.predict(), problem.tokens, problem.data.visible.total(axis=1)
     embedding = embed(level, cells.total().discounted(len(cells)), seed)
     if settings.own_events:
-        level = with_own_events(level, cells.discounted((noise.broad / noise.fine)[:, None]), tokens)
+        # Gates would blur the edges of these events, so they are left only what remains.
+        counts = cells.discounted((noise.broad / noise.fine)[:, None])
+        level = trainer.predict_given(own_events(trainer.profiles(), counts, tokens), level)
 
     token = tokens.at(holdout.bins)
     scale = cells.expecting(level).total(axis=1).ratio * problem.depth

@@ -65,6 +65,10 @@ class Network(nn.Module):
     def without_gaps(self, values: Tensor) -> Tensor:
         return values.float().index_select(2, self.position)
 
+    def without_gates(self, observed: Tensor, expected: Tensor) -> tuple[Tensor, Tensor]:
+        """As `forward`, with no cell let follow its own counts."""
+        return self(observed, expected)
+
     def loss(self, level: Tensor, spread: Tensor, observed: Tensor, expected: Tensor) -> Tensor:
         """Of each cell. A token in which nothing is expected does not count."""
         count, mean = self.unit * observed / (expected + TINY), self.unit * level

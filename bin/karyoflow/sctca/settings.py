@@ -23,10 +23,10 @@ class SctcaSettings:
     loss: Literal["poisson", "tobit", "mse"] = "poisson"
 
     # Training. With `epochs` the schedule is fixed: a constant rate, uniform batches and no early stop.
-    steps: int = 200
+    steps: int = 60
     epochs: int | None = None
-    batch: int = 32
-    rate: float = 5e-3
+    batch: int = 16
+    rate: float = 1e-2
 
 
 PRESETS = {

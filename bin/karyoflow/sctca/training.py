@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from karyoflow.adam import Adam
 from karyoflow.errors import KaryoflowError
 from karyoflow.model.coverage import Sums
 from karyoflow.progress import log, track
@@ -19,7 +21,7 @@ from karyoflow.sctca.holdout import deviance
 from karyoflow.sctca.network import Network
 from karyoflow.sctca.schedule import draw_schedule
 
-STEPS_PER_CHECK = 50
+STEPS_PER_CHECK = 30
 PATIENCE = 3  # Training stops after this many checks without a better prediction.
 CHECKED_CELLS = 500
 ACTIVATION_BYTES = 150  # The backward pass keeps this much per channel and token of a cell.
@@ -49,6 +51,10 @@ class Tokens:
     groups: np.ndarray  # (cells,) by which batches favour rare cells
 
 
+def added(first: Sequence[Tensor], second: Sequence[Tensor]) -> Sequence[Tensor]:
+    return list(map(torch.add, first, second))
+
+
 class SctcaTrainer:
     """Holds the data and the whole schedule on the device, so that a step never waits for the host.
 
@@ -64,9 +70,7 @@ class SctcaTrainer:
         settings, length, on_gpu = network.settings, self.data.shape[-1], device.type == "cuda"
         self.schedule = draw_schedule(tokens.groups, length, settings, seed, device)
         self.step = torch.zeros(1, dtype=torch.long, device=device)
-        self.rate = torch.zeros((), device=device)
-        self.weights = list(network.parameters())
-        self.optimiser = torch.optim.Adam(self.weights, self.rate, (0.9, 0.98), fused=True, capturable=on_gpu)
+        self.optimiser = Adam(network.parameters(), settings.rate, (0.9, 0.98))
         cell_bytes = ACTIVATION_BYTES * settings.channels * length
         shard_bytes = torch.cuda.get_device_properties(device).total_memory / 2 if on_gpu else SHARD_BYTES
         self.shard_cells = max(1, int(shard_bytes / cell_bytes))
@@ -90,13 +94,9 @@ class SctcaTrainer:
             descend()
             if step % STEPS_PER_CHECK == 0 or step == steps[-1]:
                 history.append(self.hidden_deviance())
-                state |= {
-                    "step": step,
-                    "weights": self.network.state_dict(),
-                    "optimiser": self.optimiser.state_dict(),
-                }
+                state |= {"step": step, "optimiser": self.optimiser.state}
                 if fixed or history[-1] == min(history):
-                    state["best"] = deepcopy(state["weights"])
+                    state["best"] = deepcopy(self.network.state_dict())
                 if checkpoint:
                     checkpoint.save(state)
         log.debug("Deviance of the hidden entries at each check: %s", np.round(history, 5))
@@ -117,32 +117,21 @@ class SctcaTrainer:
                 "history": [self.hidden_deviance()],
                 "best": best,
             }
-        self.network.load_state_dict(saved["weights"])
-        self.optimiser.load_state_dict(saved["optimiser"])
-        self.optimiser.param_groups[0]["lr"] = self.rate
+        self.optimiser.restore(saved["optimiser"])
         self.step += saved["step"]
         return saved
 
     def descend(self) -> None:
         """One step, on the sum of the shards' gradients."""
         schedule = self.schedule
-        self.rate.copy_(schedule.rates[self.step][0])
-        self.optimiser.zero_grad()
+        self.optimiser.rate.copy_(schedule.rates[self.step][0])
         batch = torch.cat([schedule.cells[self.step], schedule.patterns[self.step]])
         shards = batch.tensor_split(math.ceil(batch.shape[1] / self.shard_cells), dim=1)
-        for gradients in self.over_shards(self.gradients, shards):
-            for weights, gradient in zip(self.weights, gradients, strict=True):
-                if gradient is None:
-                    continue
-                if weights.grad is None:
-                    weights.grad = torch.empty_like(weights).copy_(gradient)  # fused Adam needs one layout
-                else:
-                    weights.grad += gradient
-        self.optimiser.step()
+        self.optimiser.step(reduce(added, self.over_shards(self.gradients, shards)))
         self.step += 1
 
-    def gradients(self, shard: Tensor) -> Sequence[Tensor | None]:
-        """A shard's part of the gradient of each of `weights`, or None where the loss does not use them.
+    def gradients(self, shard: Tensor) -> Sequence[Tensor]:
+        """A shard's part of the gradient of each of the network's weights.
 
         The encoder sees all of a token's folds but one, and the loss is on that one.
         """
@@ -151,27 +140,21 @@ class SctcaTrainer:
         target = (folds * self.schedule.targets[patterns]).sum(2)
         seen = folds.sum(2) - target if folds.shape[2] > 1 else target
         losses = self.network.loss(*self.network(*seen.clamp(min=0)), *target)
-        return torch.autograd.grad(
-            losses.sum() / self.network.settings.batch, self.weights, allow_unused=True
-        )
+        return self.optimiser.gradients(losses.sum() / self.network.settings.batch)
 
     def stepper(self) -> Callable[[], None]:
         """`descend`, which on a GPU is recorded once as a graph and replayed."""
         if self.device.type != "cuda":
             return self.descend
 
-        def tensors() -> list[torch.Tensor]:
-            moments = [tensor for state in self.optimiser.state.values() for tensor in state.values()]
-            return [self.step, *(weights.data for weights in self.network.parameters()), *moments]
-
-        # A rehearsal allocates the optimiser's moments and the libraries' workspaces, and is then undone.
-        before, stream = [tensor.clone() for tensor in tensors()], torch.cuda.Stream()
+        # A rehearsal allocates the libraries' workspaces, and is then undone.
+        before, stream = [tensor.clone() for tensor in self.optimiser.state], torch.cuda.Stream()
         torch.cuda.synchronize()
         with torch.cuda.stream(stream):
             self.descend()
         torch.cuda.synchronize()
-        for index, tensor in enumerate(tensors()):
-            tensor.copy_(before[index] if index < len(before) else torch.zeros_like(tensor))
+        self.optimiser.restore(before)
+        self.step -= 1
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             self.descend()
@@ -179,12 +162,29 @@ class SctcaTrainer:
 
     def predict(self, cells: slice = slice(None)) -> np.ndarray:
         """Each token's level, from all of a cell's visible folds: (cells, tokens)."""
+        return self.decoded(self.network, self.data[:, cells].sum(2))
+
+    def profiles(self) -> np.ndarray:
+        """The levels that the cells' latents give alone."""
+        return self.decoded(self.network.without_gates, self.data.sum(2))
+
+    def predict_given(self, factors: np.ndarray, level: np.ndarray) -> np.ndarray:
+        """The predicted `level` anew, for the cells in which some of `factors` is known not to be 1."""
+        cells, level = (factors != 1).any(axis=1), level.copy()
+        if cells.any():
+            counts = self.data[:, torch.from_numpy(cells)].sum(2)
+            counts[1] *= torch.from_numpy(factors[cells]).to(self.device)
+            level[cells] = factors[cells] * self.decoded(self.network, counts)
+        return level
+
+    def decoded(self, forward: Callable[..., tuple[Tensor, Tensor]], counts: Tensor) -> np.ndarray:
+        """The levels for observed and expected `counts`, (2, cells, tokens)."""
 
         @torch.no_grad()  # This holds for one thread, so it has to be said where the work is done.
         def levels(shard: Tensor) -> Tensor:
-            return self.network(*shard.sum(2))[0]
+            return forward(*shard)[0]
 
-        shards = self.data[:, cells].split(min(self.shard_cells, PREDICTED_AT_ONCE), dim=1)
+        shards = counts.split(min(self.shard_cells, PREDICTED_AT_ONCE), dim=1)
         level = torch.cat(list(self.over_shards(levels, shards))).cpu().numpy()
         if not np.isfinite(level).all():
             raise Diverged(f"scTCA's training diverged within {self.step.item()} steps.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
+import torch
 
 from karyoflow.genome.segments import Segments
 from karyoflow.model.bias import BiasPrior, bias_within, shrunken_ratio
@@ -14,6 +14,7 @@ from karyoflow.segment.grouping import separated_groups, split_groups
 
 FIRST_WINDOWS, MIN_WINDOW_FRAGMENTS = 3000, 20  # These size the windows before any breakpoint is known.
 MAX_SCORE = 8.0  # Larger standard scores are clipped, or an amplicon would fill every component.
+SPARE_COMPONENTS = 10  # A randomised SVD gets its last components wrong.
 MIN_GROUP = 3  # Fewer cells have private events, not a profile.
 
 
@@ -41,7 +42,10 @@ def standard_scores(cells: Sums) -> np.ndarray:
 
 def components(scores: np.ndarray, rank: int, seed: int) -> np.ndarray:
     """The leading right singular vectors, (windows, rank), with zeros for those that do not exist."""
-    vectors = randomized_svd(scores, min(rank, *scores.shape), n_iter=4, random_state=seed)[2].T
+    sought = min(rank + SPARE_COMPONENTS, *scores.shape)
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(seed)
+        vectors = torch.svd_lowrank(torch.from_numpy(scores), sought, niter=4)[2][:, :rank].numpy()
     return np.pad(vectors, ((0, 0), (0, rank - vectors.shape[1])))
 
 
