@@ -4,6 +4,70 @@ import numpy as np
 from numba import njit
 
 NEVER = -1e30  # This stands for the log of 0, which fast arithmetic cannot hold.
+LANES = 32  # So many cells go through the windows side by side, in the processor's vector registers.
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _closed_events(
+    observed: np.ndarray,
+    expected: np.ndarray,
+    scale: np.ndarray,
+    extra_rate: np.ndarray,
+    log_ratio: np.ndarray,
+    places: np.ndarray,
+    opening: np.ndarray,
+    closing: np.ndarray,
+    change: np.ndarray,
+    ends_contig: np.ndarray,
+    spared_from: np.ndarray,
+    spared_to: np.ndarray,
+    closed_option: np.ndarray,
+    closed_began: np.ndarray,
+) -> None:
+    """The forward pass of up to `LANES` cells.
+
+    Fills in, (windows, LANES), the option and the first window of the event that the best path closes at each
+    window. The option is -1 where it closes none.
+    """
+    lead = np.full((len(change), LANES), NEVER)  # of the best path that is inside each kind of event
+    began = np.zeros((len(change), LANES), np.int64)
+    lead_before, began_before = lead.copy(), began.copy()  # the stretch that may be spared
+    count, mean, outside, best = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+    for window in range(observed.shape[1]):
+        for lane in range(len(observed)):
+            count[lane], mean[lane] = observed[lane, window], expected[lane, window] * scale[lane]
+        if spared_from[window] == window:
+            lead_before[:], began_before[:] = lead, began
+        best[:] = NEVER
+        for option in range(len(change)):
+            cost, gain, price = opening[window], log_ratio[window, option], extra_rate[window, option]
+            cost += change[option]
+            for lane in range(len(count)):
+                entering, inside, since = outside[lane] - cost, lead[option, lane], began[option, lane]
+                began[option, lane] = window if entering > inside else since
+                inside = max(entering, inside) + (count[lane] * gain - mean[lane] * price)
+                lead[option, lane], best[lane] = inside, max(best[lane], inside)
+
+        closed_option[window] = -1
+        cheapest = closing[:, window + 1].min()
+        for lane in range(len(observed)):
+            if best[lane] - cheapest > outside[lane]:
+                leader = 0
+                while lead[leader, lane] < best[lane]:
+                    leader += 1
+                leaving = best[lane] - closing[places[began[leader, lane]], window + 1]
+                if leaving > outside[lane]:
+                    outside[lane] = leaving
+                    closed_option[window, lane], closed_began[window, lane] = leader, began[leader, lane]
+
+        if spared_to[window] == window + 1:
+            for option in range(len(change)):
+                for lane in range(len(observed)):
+                    if lead_before[option, lane] > lead[option, lane]:
+                        lead[option, lane] = lead_before[option, lane]
+                        began[option, lane] = began_before[option, lane]
+        if ends_contig[window]:
+            lead[:] = NEVER
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -27,40 +91,23 @@ def best_events(
     """
     n_cells, n_windows = observed.shape
     events, terms = [(0, 0, 0, 0)], [(0.0, 0.0)]  # The first entries only tell Numba the types.
-    lead = np.empty(len(change))  # of the best path that is inside each kind of event
-    began = np.zeros(len(change), np.int64)
-    lead_before, began_before = lead.copy(), began.copy()  # the stretch that may be spared
-    closed_option, closed_began = np.empty(n_windows, np.int64), np.empty(n_windows, np.int64)
+    closed_option, closed_began = (
+        np.empty((n_windows, LANES), np.int8),
+        np.empty((n_windows, LANES), np.int32),
+    )
     for cell in range(n_cells):
-        outside = 0.0
-        lead[:] = NEVER
-        for window in range(n_windows):
-            count, mean = observed[cell, window], expected[cell, window] * scale[cell]
-            entering, best, leader = outside - opening[window], NEVER, 0
-            if spared_from[window] == window:
-                lead_before[:], began_before[:] = lead, began
-            for option in range(len(change)):
-                if entering - change[option] > lead[option]:
-                    lead[option], began[option] = entering - change[option], window
-                lead[option] += count * log_ratio[window, option] - mean * extra_rate[window, option]
-                if lead[option] > best:
-                    best, leader = lead[option], option
-            closed_option[window] = -1
-            leaving = best - closing[places[began[leader]], window + 1]
-            if leaving > outside:
-                outside = leaving
-                closed_option[window], closed_began[window] = leader, began[leader]
-            if spared_to[window] == window + 1:
-                for option in range(len(change)):
-                    if lead_before[option] > lead[option]:
-                        lead[option], began[option] = lead_before[option], began_before[option]
-            if ends_contig[window]:
-                lead[:] = NEVER
+        lane, cells = cell % LANES, slice(cell, cell + LANES)
+        if lane == 0:
+            _closed_events(
+                observed[cells], expected[cells], scale[cells], extra_rate, log_ratio,
+                places, opening, closing, change, ends_contig, spared_from, spared_to,
+                closed_option, closed_began,
+            )  # fmt: skip
         window = n_windows - 1
         while window >= 0:
-            if closed_option[window] >= 0:
-                first, option, log_term, mean_term = closed_began[window], closed_option[window], 0.0, 0.0
-                gained, paid = 0.0, 0.0
+            if closed_option[window, lane] >= 0:
+                first, option = np.int64(closed_began[window, lane]), np.int64(closed_option[window, lane])
+                log_term, mean_term, gained, paid = 0.0, 0.0, 0.0, 0.0
                 for inside in range(first, window + 1):
                     gained += observed[cell, inside] * log_ratio[inside, option]
                     paid += expected[cell, inside] * scale[cell] * extra_rate[inside, option]

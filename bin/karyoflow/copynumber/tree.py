@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from numba import njit
 
 from karyoflow.alleles.paths import normal_haplotypes
 from karyoflow.copynumber.broad_haplotypes import BroadHaplotypes
@@ -64,14 +65,22 @@ def likeliest_between(around: np.ndarray, is_inherited: np.ndarray, segments: Se
         1:, None, None
     ]
 
-    total, came_from = cost[0], []
-    for own_cost, step_cost in zip(cost[1:], steps, strict=True):
-        came_from.append((total + step_cost).argmin(1))
-        total = (total + step_cost).min(1) + own_cost
-    path = [total.argmin()]
-    for previous in reversed(came_from):
-        path.append(previous[path[-1]])
-    return offered[np.arange(len(offered)), path[::-1]].astype(int)
+    return offered[np.arange(len(offered)), _cheapest_path(cost, steps)].astype(int)
+
+
+@njit(cache=True)
+def _cheapest_path(cost: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The Viterbi path through `cost`, (segments, options), with `steps`, (segments - 1, to, from)."""
+    total, came_from = cost.copy(), np.zeros(cost.shape, np.int64)
+    for segment in range(1, len(cost)):
+        for option in range(cost.shape[1]):
+            arrivals = total[segment - 1] + steps[segment - 1, option]
+            came_from[segment, option] = arrivals.argmin()
+            total[segment, option] += arrivals.min()
+    path = np.full(len(cost), total[-1].argmin())
+    for segment in range(len(cost) - 1, 0, -1):
+        path[segment - 1] = came_from[segment, path[segment]]
+    return path
 
 
 def build_tree(profiles: Profiles, haplotypes: BroadHaplotypes | None) -> Node:

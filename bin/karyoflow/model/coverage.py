@@ -96,8 +96,11 @@ def sum_by_label(counts: np.ndarray, labels: np.ndarray, n_labels: int) -> np.nd
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Along the last axis."""
-    weights = np.broadcast_to(weights, values.shape) + TINY
-    return np.quantile(values, 0.5, axis=-1, weights=weights, method="inverted_cdf")
+    # `np.quantile` takes weights too, but loops over the rows in Python.
+    order = values.argsort()
+    below = np.take_along_axis(np.broadcast_to(weights, values.shape) + TINY, order, -1).cumsum(-1, float)
+    middle = (below < below[..., -1:] / 2).sum(-1, keepdims=True)
+    return np.take_along_axis(values, np.take_along_axis(order, middle, -1), -1).squeeze(-1)[()]
 
 
 def membership(labels: np.ndarray, n_labels: int) -> sparse.csr_array:

@@ -11,6 +11,7 @@ from karyoflow.segment.costs import STEP_COST
 
 # A ratio is fitted to within 7% between a quarter and four, and more coarsely from nothing to 500.
 LEVELS = np.r_[0.02, 0.08, 0.16, 1.07 ** np.arange(-21, 21), 4.2 * 1.2 ** np.arange(27)]
+UNREACHABLE = np.float32(1e30)  # Fast arithmetic cannot hold infinity.
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -27,23 +28,27 @@ def _viterbi(
     lag = np.zeros(n_options, np.float32)  # how far each option's best path is behind the leader
     began = np.zeros(n_options, np.int32)
     leader, leader_began = np.empty(n_steps, np.int32), np.empty(n_steps, np.int32)
-    score, best = 0.0, 0
+    score, best = 0.0, np.uint32(0)  # Unsigned indices spare Numba a check, which would keep it from SIMD.
     for step in range(n_steps):
-        x, e, row, reset = observed[step], expected[step], base[step], opens_contig[step]
+        x, e, row = observed[step], expected[step], np.uint32(base[step])
+        least = e * rates[row, best] - x * log_rates[row, best]  # if the leader stays ahead
+        if opens_contig[step]:
+            lag[:], least = UNREACHABLE, least + entry[best]
+        is_overtaken = False
         for option in range(n_options):
-            enters = reset | (entry[option] < lag[option])
-            began[option] = step if enters else began[option]
-            behind = entry[option] if enters else lag[option]
-            lag[option] = behind + e * rates[row, option] - x * log_rates[row, option]
-        # The lead seldom changes, and counting is quicker than searching.
-        least, ahead = lag[best], 0
-        for option in range(n_options):
-            ahead += lag[option] < least
-        if ahead:
-            best = int(lag.argmin())
-            least = lag[best]
-        for option in range(n_options):
-            lag[option] -= least
+            behind, since = lag[option], began[option]
+            began[option] = np.int32(step) if entry[option] < behind else since
+            behind = min(entry[option], behind) + (
+                e * rates[row, option] - x * log_rates[row, option] - least
+            )
+            lag[option] = behind
+            is_overtaken |= behind < np.float32(0)
+        if is_overtaken:
+            best = np.uint32(lag.argmin())
+            lead = lag[best]
+            least += lead
+            for option in range(n_options):
+                lag[option] -= lead
         score -= least
         leader[step], leader_began[step] = best, began[best]
 
