@@ -2,17 +2,16 @@
 
 import os
 import shutil
-import struct
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import deflate
 import numpy as np
 import pysam
 from synthetic_genome import UNIT_BASES, unit
 
 from karyoflow.reads.bam.bgzf import EOF_BLOCK
+from karyoflow.simulate.bam import FIXED_FIELDS, bam_header, bgzf_block
 
 MEGABASES = [
     248,
@@ -46,9 +45,7 @@ READ_BASES, INSERT = 100, 250
 TAGS = b"NMC\0MDZ100\0MCZ100M\0ASCdXSC\0RGZlibrary1_lane1\0"
 RECORD = np.dtype(
     [
-        *[(field, "<i4") for field in ("size", "contig", "position")],
-        *[("name_bytes", "u1"), ("mapq", "u1"), ("bin", "<u2"), ("operations", "<u2"), ("flag", "<u2")],
-        *[(field, "<i4") for field in ("length", "mate_contig", "mate_position", "insert")],
+        *FIXED_FIELDS,
         *[("run", "S24"), ("spot", "u1", 12), ("nul", "u1"), ("cigar", "<u4")],
         *[("bases", "u1", READ_BASES // 2), ("qualities", "u1", READ_BASES)],
         *[("tags", f"S{len(TAGS)}"), ("tag", "S3"), ("barcode", "u1", 16), ("suffix", "S3")],
@@ -61,22 +58,8 @@ ERROR_RATE = 0.003
 SNP_SPACING = 1_500  # This gives the 2 million heterozygous sites of a human.
 
 
-def block(content: bytes, level: int) -> bytes:
-    packed = deflate.deflate_compress(content, level)
-    trailer = struct.pack("<II", deflate.crc32(content), len(content))
-    return EOF_BLOCK[:16] + struct.pack("<H", len(packed) + 25) + packed + trailer
-
-
 def header() -> bytes:
-    lines = "".join(f"@SQ\tSN:{name}\tLN:{length}\n" for name, length in CONTIGS.items())
-    text = f"@HD\tVN:1.6\tSO:coordinate\n{lines}@RG\tID:library1_lane1\tSM:tumour\n".encode()
-    contigs = b"".join(
-        struct.pack(f"<I{len(name) + 1}sI", len(name) + 1, name.encode(), size)
-        for name, size in CONTIGS.items()
-    )
-    return block(
-        b"BAM\1" + struct.pack("<I", len(text)) + text + struct.pack("<I", len(CONTIGS)) + contigs, 6
-    )
+    return bgzf_block(bam_header(CONTIGS, "@RG\tID:library1_lane1\tSM:tumour\n"), 6)
 
 
 def blank_records(rng: np.random.Generator) -> np.ndarray:
@@ -200,7 +183,7 @@ def write_bam(
                 copy_genome(records, rng)
             plant_alleles(records, snp_positions(contig), rng)
             for first in range(0, len(records), BLOCK_RECORDS):
-                file.write(block(records[first : first + BLOCK_RECORDS].tobytes(), level))
+                file.write(bgzf_block(records[first : first + BLOCK_RECORDS].tobytes(), level))
         file.write(EOF_BLOCK)
 
 

@@ -54,7 +54,7 @@ def demo(outdir: Path, input_only: bool, options: Options) -> None:
     from karyoflow.simulate.demo import write_demo
 
     log.info("Simulating reads in %s", outdir / "input")
-    simulated = write_demo(outdir / "input", options.seed)
+    simulated = write_demo(outdir / "input", options.seed, options.cpus)
     if not input_only:
         options = replace(options, fasta=simulated.fasta, genes=simulated.genes, snps=simulated.snps)
         run_and_tell(simulated.sheet, outdir, options)

@@ -1,5 +1,6 @@
 """The demo: a small invented tumour, as a genome, genes, SNPs, one BAM per cell and a samplesheet."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,7 +65,7 @@ class Demo:
     counts: np.ndarray  # (cells, bins), the fragments that pass the counting rule
 
 
-def write_demo(folder: Path, seed: int = 0) -> Demo:
+def write_demo(folder: Path, seed: int = 0, threads: int = 1) -> Demo:
     """Write the demo's input into `folder`, with the planted clones and events in `truth_*.tsv`."""
     rng = np.random.default_rng(seed)
     bins = draw_bins(LENGTHS, BIN_SIZE, rng)
@@ -87,12 +88,12 @@ def write_demo(folder: Path, seed: int = 0) -> Demo:
         counts=draw_counts(copies, bins, plate["depth"].to_numpy(), rng, plate["roughness"].to_numpy()),
     )
     with simulated_folder(folder) as drafts:
-        write_input(drafts, demo, plate["well"], rng)
+        write_input(drafts, demo, plate["well"], rng, threads)
         write_truth(drafts, demo)
     return demo
 
 
-def write_input(folder: Path, demo: Demo, wells: pd.Series, rng: np.random.Generator) -> None:
+def write_input(folder: Path, demo: Demo, wells: pd.Series, rng: np.random.Generator, threads: int) -> None:
     reference = write_genome(folder / demo.fasta.name, demo.bins, rng)
     haplotypes = Haplotypes.of(Donor.draw(demo.bins, "phased", SWITCH_BP, rng), reference)
     write_vcf(folder / demo.snps.name, haplotypes.sites, demo.bins)
@@ -101,8 +102,13 @@ def write_input(folder: Path, demo: Demo, wells: pd.Series, rng: np.random.Gener
     sheet.to_csv(folder / demo.sheet.name, index=False)
     (folder / "cells").mkdir()
     shares_b = 1 - demo.haplotype_a / np.maximum(demo.copies, 1)
-    for path, counts, share_b in zip(sheet["path"], demo.counts, shares_b, strict=True):
-        write_alignments(folder / path, demo.bins, counts, haplotypes, share_b, rng)
+
+    def write_cell(cell: int, own_rng: np.random.Generator) -> None:
+        path = folder / sheet["path"].iloc[cell]
+        write_alignments(path, demo.bins, demo.counts[cell], haplotypes, shares_b[cell], own_rng)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(write_cell, range(len(sheet)), rng.spawn(len(sheet))))
 
 
 def write_truth(folder: Path, demo: Demo) -> None:

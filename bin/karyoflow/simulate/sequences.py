@@ -1,6 +1,5 @@
 """From bins and counts to the files of a sequencing run: a genome and alignments."""
 
-from array import array
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,6 +10,7 @@ import pysam
 from numpy.lib.stride_tricks import sliding_window_view
 
 from karyoflow.genome.bins import Bins
+from karyoflow.simulate.bam import write_bam
 from karyoflow.simulate.snps import Donor
 
 LINE_BASES = 100
@@ -38,13 +38,13 @@ class Haplotypes:
         sites = donor.sites.assign(ref=ref.view("S1").astype(str), alt=alt.view("S1").astype(str))
         return cls(bases, starts, sites)
 
-    def read(self, reads: pd.DataFrame, rng: np.random.Generator) -> list[str]:
-        """The bases of each row of `haplotype`, `contig` and 0-based `position`, with sequencing errors."""
+    def read(self, reads: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+        """ASCII bases, with errors, of each row of `haplotype`, `contig` and 0-based `position`."""
         first = self.contig_starts[reads["contig"]] + reads["position"].to_numpy()
         bases = sliding_window_view(self.bases, READ_BASES, axis=1)[reads["haplotype"].to_numpy(), first]
         errors = rng.integers(bases.size, size=rng.poisson(bases.size * 10 ** (-BASE_QUALITY / 10)))
         bases.flat[errors] = TRANSITION[bases.flat[errors]]
-        return [read.decode() for read in bases.view(f"S{READ_BASES}")[:, 0].tolist()]
+        return bases
 
 
 def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> np.ndarray:
@@ -98,18 +98,4 @@ def write_alignments(
     duplicates["flag"] |= int(pysam.FDUP)
     reads = pd.concat([reads, duplicates]).sort_values(["contig", "position"])
 
-    header = {
-        "HD": {"VN": "1.6", "SO": "coordinate"},
-        "SQ": [{"SN": chrom, "LN": length} for chrom, length in lengths.items()],
-    }
-    with pysam.AlignmentFile(str(path), "wb", header=header, format_options=["level=1"]) as bam:
-        record = pysam.AlignedSegment(bam.header)
-        record.cigarstring = f"{READ_BASES}M"
-        qualities = array("B", [BASE_QUALITY] * READ_BASES)
-        fields = reads.drop(columns="haplotype").to_numpy().tolist()
-        for number, (read, bases) in enumerate(zip(fields, haplotypes.read(reads, rng), strict=True)):
-            record.query_name = f"r{number}"
-            record.reference_id, record.reference_start, record.flag, record.mapping_quality = read
-            record.query_sequence, record.query_qualities = bases, qualities
-            bam.write(record)
-    pysam.index(str(path))
+    write_bam(path, lengths, reads, haplotypes.read(reads, rng), BASE_QUALITY)
