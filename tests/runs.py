@@ -6,6 +6,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from karyoflow.cli import main
+from karyoflow.runner import schedule
 
 
 def karyoflow(*arguments, status=0):
@@ -13,6 +14,12 @@ def karyoflow(*arguments, status=0):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output
+
+
+def keep_steps_here(monkeypatch):
+    """Start no child for them. That saves imports, and lets a test watch them."""
+    monkeypatch.setattr(schedule, "steps_for_child", lambda *_: [])
+    monkeypatch.setattr(schedule, "run_in_child", lambda job: job())
 
 
 def write_sheet(path, **samples):

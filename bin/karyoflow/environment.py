@@ -1,6 +1,7 @@
 """Settings of the process. Libraries read most of them when they are imported, so they come first."""
 
 import atexit
+import gc
 import logging
 import os
 import shutil
@@ -9,6 +10,7 @@ import tempfile
 
 from karyoflow.options import Options
 
+OBJECTS_PER_COLLECTION = 50_000  # Python 3.11 collects after 700.
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",  # torch, scikit-learn and pyarrow
     "OPENBLAS_NUM_THREADS",
@@ -36,6 +38,12 @@ def limit_threads(options: Options) -> None:
         from threadpoolctl import threadpool_limits
 
         threadpool_limits(options.threads)
+
+
+def collect_garbage_seldom() -> None:
+    """The collector would scan the libraries' many objects as they load, and again at the exit."""
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
 
 
 def ensure_home() -> None:

@@ -12,7 +12,7 @@ from karyoflow.qc.controls import assess_with_controls, control_warnings
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.verdict import judge, summary_line
 from karyoflow.stages.plan import plan
-from runs import bams, karyoflow, write_sheet
+from runs import bams, karyoflow, keep_steps_here, write_sheet
 from tumours import TRUNK, Tumour
 
 pytestmark = pytest.mark.usefixtures("brief_training")
@@ -29,7 +29,7 @@ def assert_cells_unchanged(whole, alone):
 
 
 def test_control_wells_change_no_cell_and_an_edit_repeats_only_its_sample(demo, tmp_path, monkeypatch):
-    monkeypatch.setattr("karyoflow.runner.schedule.run_in_child", lambda job: job())  # It saves imports.
+    keep_steps_here(monkeypatch)
     cells, empty = bams(demo), demo.sheet.parent / "cells" / "cell_A01.bam"
     plate = [*cells[:12], empty, cells[12], cells[13]]
     sheet = pd.read_csv(write_sheet(tmp_path / "sheet.csv", alone=cells[:12], whole=plate))

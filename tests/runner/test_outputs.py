@@ -7,7 +7,7 @@ import pytest
 
 from karyoflow.runner import schedule
 from matrices import MB, tiled, with_cells
-from runs import bams, karyoflow, write_sheet
+from runs import bams, karyoflow, keep_steps_here, write_sheet
 
 TABLE = with_cells(tiled({"chr1": 60 * MB, "chr2": 40 * MB}))
 
@@ -24,14 +24,14 @@ def finished(tmp_path_factory):
         TABLE.to_csv(folder / f"{name}.tsv", sep="\t", index=False)
     sheet = write_sheet(folder / "sheet.csv", a=[folder / "a.tsv"], b=[folder / "b.tsv"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(schedule, "run_in_child", lambda job: job())
+        keep_steps_here(patch)
         karyoflow("run", "--input", sheet, "--outdir", folder / "out")
     return folder
 
 
 @pytest.fixture
 def out(finished, tmp_path, monkeypatch):
-    monkeypatch.setattr(schedule, "run_in_child", lambda job: job())
+    keep_steps_here(monkeypatch)
     return shutil.copytree(finished / "out", tmp_path / "out")
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from allele_files import write_vcf
 from karyoflow.runner import schedule
-from runs import bams, karyoflow, write_sheet
+from runs import bams, karyoflow, keep_steps_here, write_sheet
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def performed(monkeypatch):
         return perform(step, *arguments, **keywords)
 
     monkeypatch.setattr(schedule, "perform", recorded)
-    monkeypatch.setattr(schedule, "run_in_child", lambda job: job())
+    keep_steps_here(monkeypatch)
     return steps
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from karyoflow import __version__
-from karyoflow.environment import ensure_home, log_to_stderr
+from karyoflow.environment import collect_garbage_seldom, ensure_home, log_to_stderr
 from karyoflow.errors import KaryoflowError, MachineError, describe
 from karyoflow.steps import STEPS
 
@@ -66,5 +66,6 @@ def main(quiet: bool, failure_to: Path | None) -> None:
 
     Start with `karyoflow demo`, then `karyoflow run`. The commands from `plan` on are the steps of a run.
     """
+    collect_garbage_seldom()
     ensure_home()
     log_to_stderr(logging.WARNING if quiet else logging.INFO)

@@ -1,8 +1,12 @@
 """Running MultiQC, as a child process because it keeps global state and takes over the root logger."""
 
+import json
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 from karyoflow.errors import KaryoflowError
 from karyoflow.report.content import ASSETS
@@ -12,14 +16,38 @@ from karyoflow.store.outputs import LINKS
 # As flags they outrank a configuration in the user's home, which may still supply a logo.
 OFFLINE = ("--no-version-check", "--no-ai", "--no-megaqc-upload")
 
+# The child loads MultiQC, and then waits to be told its folder and its arguments.
+PROGRAM = """
+import gc, json, os, sys
+gc.disable()
+from multiqc.__main__ import run_multiqc
+folder, *sys.argv[1:] = json.load(sys.stdin)
+os.chdir(folder)
+gc.freeze()
+run_multiqc()
+"""
 
-def run_multiqc(sections: Path, out: Path) -> None:
+
+@contextmanager
+def started_multiqc() -> Iterator[subprocess.Popen[str]]:
+    """It loads while the figures are drawn, away from any configuration in the current folder."""
+    command = [sys.executable, "-P", "-X", "utf8", "-c", PROGRAM]
+    with subprocess.Popen(
+        command, cwd=ASSETS, stdin=PIPE, stdout=PIPE, stderr=STDOUT, encoding="utf-8"
+    ) as child:
+        try:
+            yield child
+        finally:
+            child.kill()
+
+
+def run_multiqc(child: subprocess.Popen[str], sections: Path, out: Path) -> None:
     """Build the page from the custom content in the folder `sections`."""
     with atomic(out) as draft:
-        command = [sys.executable, "-P", "-X", "utf8", "-m", "multiqc", ".", "--module", "custom_content"]
-        command += ["--config", str(ASSETS / "standalone.yaml"), *OFFLINE, "--quiet", "--no-data-dir"]
-        command += ["--custom-css-file", str(ASSETS / "standalone.css"), "--custom-css-file", LINKS]
-        command += ["--outdir", str(draft.parent.resolve()), "--filename", draft.name]
-        child = subprocess.run(command, cwd=sections, capture_output=True, encoding="utf-8", check=False)
+        arguments = [".", "--module", "custom_content", "--config", str(ASSETS / "standalone.yaml")]
+        arguments += [*OFFLINE, "--quiet", "--no-data-dir"]
+        arguments += ["--custom-css-file", str(ASSETS / "standalone.css"), "--custom-css-file", LINKS]
+        arguments += ["--outdir", str(draft.parent.resolve()), "--filename", draft.name]
+        printed, _ = child.communicate(json.dumps([str(sections.resolve()), *arguments]))
         if child.returncode or not draft.exists():
-            raise KaryoflowError(f"MultiQC could not write {out}:\n{child.stdout}{child.stderr}")
+            raise KaryoflowError(f"MultiQC could not write {out}:\n{printed}")

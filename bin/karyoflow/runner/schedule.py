@@ -1,11 +1,12 @@
 """The order of the steps, and what becomes of a sample that fails in one."""
 
-import pkgutil
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,15 @@ from karyoflow.environment import ensure_home, limit_threads
 from karyoflow.errors import EXPECTED, describe
 from karyoflow.options import Options
 from karyoflow.progress import log, track
-from karyoflow.runner.child import run_in_child
+from karyoflow.runner.child import Child, run_in_child
 from karyoflow.runner.ledger import Ledger
 from karyoflow.runner.outputs import bins_in, check_outputs, results_in, reuses_own_bins, set_aside_results
-from karyoflow.steps import PART_STEPS
+from karyoflow.steps import PART_STEPS, STEPS
 from karyoflow.store.outputs import BINS, REPORT, RESULT
 from karyoflow.store.plan import Batch, Plan, PlannedSample, local_files
 
 THREADS_PER_BATCH = 4  # Counting gains little from more, so further CPUs take other batches.
+NETWORK_STEPS = ("denoise", "cluster")
 
 
 @dataclass
@@ -41,17 +43,36 @@ def run(input: Path, outdir: Path, options: Options) -> Outcome:
     with ledger.locked():
         plan = perform("plan", input, ledger.work / "plan.json", options)
         check_outputs(input, plan, ledger, options)
-        return Scheduler(plan, ledger, options).run()
+        with closing(Child()) as child:
+            return Scheduler(plan, ledger, options, child).run()
+
+
+def module_of(step: str) -> str:
+    return f"karyoflow.stages.{step}"
 
 
 def perform(step: str, *arguments: Any, **keywords: Any) -> Any:
     """Call a step by name. Its libraries load now, so a step that is reused costs nothing."""
-    return pkgutil.resolve_name(f"karyoflow.stages.{step}:{step}")(*arguments, **keywords)
+    return getattr(import_module(module_of(step)), step)(*arguments, **keywords)
+
+
+def load(*steps: str) -> None:
+    for step in steps:
+        import_module(module_of(step))
+
+
+def steps_for_child(plan: Plan, options: Options) -> list[str]:
+    """Several samples must survive each other. For one, a second CPU loads PyTorch ahead of time."""
+    if len(plan["samples"]) > 1:
+        return list(filter(options.reaches, PART_STEPS[1:]))
+    saves_time = options.cpus > 1 and "torch" not in sys.modules
+    return list(filter(options.reaches, NETWORK_STEPS)) if saves_time else []
 
 
 class Scheduler:
-    def __init__(self, plan: Plan, ledger: Ledger, options: Options) -> None:
+    def __init__(self, plan: Plan, ledger: Ledger, options: Options, child: Child) -> None:
         self.plan, self.ledger, self.options = plan, ledger, options
+        self.child, self.child_steps = child, steps_for_child(plan, options)
         self.bins = ledger.outdir / BINS
         self.outcome = Outcome()
         self.sites: dict[str, Path] = {}  # by sample, for those whose reads are counted at SNPs
@@ -136,10 +157,13 @@ class Scheduler:
         name = f"{step}/{sample['id']}"
         part = self.ledger.work / name / f"{step}.h5"
         job = partial(perform, step, *inputs, part, replace(self.options, curated=None), **keywords)
-        isolated = step != "assemble" and len(self.plan["samples"]) > 1
         files = [*local_files(sample, None), *map(Path, sample.get("allele_files", []))]
         read = [inputs, keywords, files, self.options.read_by(step)]
-        self.announced(name, read, lambda _: run_in_child(job) if isolated else job())
+        if step in self.child_steps:
+            job = partial(self.child.run, job, meanwhile=partial(load, "call", "export"))
+        self.announced(name, read, lambda _: job())
+        if self.child_steps[-1:] == [step] and sample is self.plan["samples"][-1]:
+            self.child.close()  # Its memory is free for what follows.
         return part
 
     def export(self, sample: PlannedSample, parts: list[Path]) -> None:
@@ -169,13 +193,15 @@ class Scheduler:
         self, name: str, inputs: Any, write: Callable[[Path], None], into: Path | None = None
     ) -> None:
         """A step of the ledger, with a line in the log."""
+        step = name.partition("/")[0]
 
         def announce_and_write(folder: Path) -> None:
             log.info("%s: running", name)
+            if self.child_steps and STEPS.index(step) < STEPS.index(self.child_steps[0]):
+                self.child.start(list(map(module_of, self.child_steps)))
             write(folder)
 
-        code = self.plan["code"][name.partition("/")[0]]
-        if not self.ledger.step(name, [code, inputs], announce_and_write, into):
+        if not self.ledger.step(name, [self.plan["code"][step], inputs], announce_and_write, into):
             log.info("%s: reused", name)
 
     @contextmanager

@@ -8,7 +8,7 @@ from karyoflow.errors import InputError
 from karyoflow.exports.text import write_table
 from karyoflow.options import Options
 from karyoflow.readout.cohort.tables import Cohort
-from karyoflow.report.build import run_multiqc
+from karyoflow.report.build import run_multiqc, started_multiqc
 from karyoflow.report.content import custom_content, run_id
 from karyoflow.report.links import LOCATION
 from karyoflow.report.outline import CHAPTERS
@@ -35,8 +35,16 @@ def report(
     """
     if not results and not failures:
         raise InputError("There is nothing to report. Give at least one result, OUTDIR/SAMPLE/SAMPLE.h5ad.")
-    earlier, cohort_files = report_outputs(outdir), [outdir / name for name in COHORT_FILES.values()]
-    refuse_foreign([outdir / REPORT, *cohort_files], ours=earlier)
+    refuse_foreign([outdir / name for name in (REPORT, *COHORT_FILES.values())], ours=report_outputs(outdir))
+    with started_multiqc() as multiqc:
+        write_sections(results, outdir, options, failures, published)
+        run_multiqc(multiqc, outdir / SECTIONS, outdir / REPORT)
+
+
+def write_sections(
+    results: Sequence[Path], outdir: Path, options: Options, failures: Mapping[str, str], published: bool
+) -> None:
+    """MultiQC's input, and the cohort's tables."""
     described = describe_all(results, failures, None if published else outdir, options.cpus)
     members = {label: sample.member for label, sample in described.items() if sample.member}
     cohort = Cohort.of(members) if len(members) > 1 else None
@@ -47,6 +55,7 @@ def report(
     documents["multiqc_config.yaml"] = {"custom_content": {"order": list(CHAPTERS)}}
     texts = {name: json.dumps(document) for name, document in documents.items()}  # JSON is also YAML.
     texts[LINKS] = LOCATION.format(run=run)
+    cohort_files = [outdir / name for name in COHORT_FILES.values()]
     for stale in [*cohort_files, *(outdir / SECTIONS).glob("karyoflow_*_mqc.json")]:
         stale.unlink(missing_ok=True)
     for name, text in texts.items():
@@ -55,4 +64,3 @@ def report(
     if cohort:
         for name, table in cohort._asdict().items():
             write_table(table, outdir / COHORT_FILES[name])
-    run_multiqc(outdir / SECTIONS, outdir / REPORT)
