@@ -116,7 +116,7 @@ def best_events(
                         if gained > paid or not may_spare:
                             log_term, mean_term = log_term + gained, mean_term + paid
                         gained, paid = 0.0, 0.0
-                events.append((cell, first, window + 1, option))
+                events.append((cell, int(first), window + 1, int(option)))
                 terms.append((log_term, mean_term))
                 window = first
             window -= 1

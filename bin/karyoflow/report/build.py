@@ -33,7 +33,7 @@ def started_multiqc() -> Iterator[subprocess.Popen[str]]:
     """It loads while the figures are drawn, away from any configuration in the current folder."""
     command = [sys.executable, "-P", "-X", "utf8", "-c", PROGRAM]
     with subprocess.Popen(
-        command, cwd=ASSETS, stdin=PIPE, stdout=PIPE, stderr=STDOUT, encoding="utf-8"
+        command, cwd=str(ASSETS), stdin=PIPE, stdout=PIPE, stderr=STDOUT, encoding="utf-8"
     ) as child:
         try:
             yield child
