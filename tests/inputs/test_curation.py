@@ -54,6 +54,11 @@ def test_an_empty_field_of_a_short_table_decides_nothing(table):
     assert rows == {"": {"a": {"exclude": True}, "b": {"clone": "NA"}, "c": {"ploidy": 4}}}
 
 
+def test_a_name_has_one_spelling_of_its_spaces(table):
+    rows = read_curation(table("cell_id,clone\na,late\N{NO-BREAK SPACE}clone\nb, late  clone \n"))
+    assert rows == {"": {"a": {"clone": "late clone"}, "b": {"clone": "late clone"}}}
+
+
 def test_joined_tables_go_to_their_samples(table):
     path = table("cell_id,clone,sample\nA01,X,7\ncell_id,well,exclude,sample\nA01,A01,yes,P2\n")
     samples = [sample("007", "A01"), sample("P2", "A01"), sample("P3", "A01")]

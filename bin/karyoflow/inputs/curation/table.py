@@ -75,7 +75,10 @@ def named_rows(path: Path, header: TableHeader) -> dict[int, Row]:
                 "hold a delimiter."
             )
         row = {name: tidied("".join(fields[place : place + 1])) for name, place in places.items()}
-        rows[line] = row | {name: "" for name in ("clone", "automatic_clone") if row.get(name) in missing}
+        for name in row.keys() & {"clone", "automatic_clone"}:
+            # Names that differ only in their kind of space would pass for one clone.
+            row[name] = "" if row[name] in missing else " ".join(row[name].split())
+        rows[line] = row
     return rows
 
 
@@ -118,7 +121,7 @@ def row_faults(row: Row) -> list[str]:
         faults.append(f"exclude is {row['exclude']!r}. Give true or yes, or else false, no or nothing.")
     clone = row.get("clone", "")
     if len(clone) > MAX_NAME_LENGTH or CONTROL.search(clone):
-        faults.append(f"the clone {clone!r} needs a name of one line and up to {MAX_NAME_LENGTH} characters.")
+        faults.append(f"the clone {clone!r} needs a name of up to {MAX_NAME_LENGTH} printable characters.")
     ploidy, (least, most) = as_ploidy(row.get("ploidy", "")), PLOIDY_RANGE
     # We may have written a greater one for a doublet, which is two nuclei.
     if ploidy is not None and not least <= ploidy <= most * (1 + is_set_aside(row)):
@@ -138,6 +141,6 @@ def as_entry(row: Row) -> CuratedCell:
         entry["clone"] = row["clone"]
     elif "clone" in row and is_copy:
         entry["follows"] = True
-    if "automatic_clone" in row:
+    if "automatic_clone" in row and row.keys() & {"clone", "ploidy"}:
         entry["automatic_clone"] = row["automatic_clone"]
     return entry
