@@ -94,7 +94,7 @@ def test_excluded_cells_are_no_failures_and_can_return(automatic, curate):
     assert [(sample.fate == fate).sum() for fate in (EXCLUDED, FAILED)] == [25, 1]
     assert (result.layers["state"][sample.fate == EXCLUDED] == -1).all()
     assert summary_line(sample) == (
-        "t: pass. 28 of 29 cells passed QC, 2 clones. Curated: 3 decisions, and 25 more cells excluded."
+        "t: pass. 28 of 29 cells passed QC, 2 clones. Curated: 3 decisions, with 25 further cells excluded."
     )
     again = copy_of(result)
     again.loc["cell30", "exclude"] = False

@@ -105,3 +105,18 @@ def test_a_control_without_a_plate_leaves_the_plates_as_libraries(tmp_path):
     planned = plan(tmp_path / "sheet.csv", tmp_path / "plan.json", Options(gc="gc.wig"), origin="/sheet.csv")
     assert [source["library"] for source in planned["samples"][0]["sources"]] == ["p1", "p2", ""]
     assert [batch["files"] for batch in planned["batches"]] == [["/a.bam", "/b.bam"], ["/c.bam"]]
+
+
+@pytest.mark.parametrize("depths", [(0,), (0, 0.01)])
+def test_a_matrix_of_empty_wells_can_stand_beside_the_cells(tmp_path, depths):
+    tumour = Tumour(bin_size=200_000).add("", 12, TRUNK, depth=30)
+    bins, rng = tumour.bins.table()[["chr", "start", "end", "gc"]], np.random.default_rng(0)
+    cells = {f"cell{number}": counts for number, counts in enumerate(tumour.counts)}
+    wells = {f"well{number}": rng.poisson(depth, len(bins)) for number, depth in enumerate(depths)}
+    for name, columns in {"cells": cells, "wells": wells}.items():
+        bins.assign(**columns).to_csv(tmp_path / f"{name}.tsv", sep="\t", index=False)
+    (tmp_path / "sheet.csv").write_text("sample,path,control\ns,wells.tsv,negative\ns,cells.tsv,\n")
+    printed = karyoflow("run", "--input", tmp_path / "sheet.csv", "--outdir", tmp_path, "--until", "assemble")
+    assert "12 of 12 cells passed QC" in printed
+    obs = anndata.read_h5ad(tmp_path / "s" / "s.h5ad").obs
+    assert obs.index[obs["qc_reason"] == "negative control"].tolist() == list(wells)

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from karyoflow.plots.annotations import Annotation, draw_legends, legend_inches
 from karyoflow.plots.axis import LABEL_WIDTH, GenomeAxis
 from karyoflow.plots.colouring import allele_colours, draw_copy_key, draw_key, widened
-from karyoflow.plots.rows import Rows, cell_groups
+from karyoflow.plots.rows import Rows, cell_groups, shortened
 from karyoflow.plots.style import (
     DPI,
     INK,
@@ -31,6 +31,8 @@ from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
 
 COLUMNS = 1200  # A heatmap is this many pixels wide.
+MAX_NAME = 19  # More letters of a curated name would crowd the heatmap.
+LETTER_INCHES = 0.072  # This is the mean width of one.
 WINDOW_FRAGMENTS = 150  # Counting noise is then 8%, which keeps neighbouring copy numbers apart.
 RIGHT, STRIP_INCHES = 9.9, 0.17  # The heatmap ends here, and each annotation takes this much.
 
@@ -71,7 +73,8 @@ def genome_heatmap(
     ]
     height = max(np.clip(len(sample.obs) * 0.06, 2.2, 5.2), 0.25 * len(groups))
     rows = Rows(groups, values, round(height * DPI), strips[0].rank if annotate else None)
-    left, legends = 2.35 if called else 1.55, legend_inches(strips)
+    names = LETTER_INCHES * max(min(max(map(len, sample.clones), default=0), MAX_NAME) - 2, 0)
+    left, legends = 2.35 + names if called else 1.55, legend_inches(strips)
     above = max([0.45, *(0.15 + 0.06 * len(strip.name) for strip in strips)])
     size = np.array([WIDTH + STRIP_INCHES * max(len(strips) - 1, 0), legends + 0.9 + height + above])
     figure = Canvas(tuple(size), dpi=DPI)
@@ -83,7 +86,7 @@ def genome_heatmap(
         return ax
 
     if called:
-        draw_tree(column(0.08, left - 0.95), sample, rows)
+        draw_tree(column(0.08, left - names - 0.95), sample, rows)
     _draw_groups(column(left - 0.15, 0.11), sample, rows)
     heatmap, pixels = column(left, RIGHT - left), rows.pixels(values, axis, grid, COLUMNS)
     if called and not alleles:
@@ -100,7 +103,7 @@ def genome_heatmap(
         ax = column(RIGHT + 0.92 + place * STRIP_INCHES, 0.11)
         rows.show(ax, strip.colours[rows.cells, None])
         ax.set_title(strip.name, fontsize=7, pad=3, rotation=90, loc="center")
-    draw_key(figure, left, legends + 0.17, alleles)
+    draw_key(figure, left - names, legends + 0.17, alleles)
     draw_legends(figure, strips, left)
     return figure
 
@@ -131,7 +134,7 @@ def _draw_groups(ax: Axes, sample: Sample, rows: Rows) -> None:
     colours = clone_colours(sample)
     rows.show(ax, to_rgba_array([colours[clone] for clone in sample.clone[rows.cells]])[:, None])
     for group, centre in zip(rows.groups, rows.centres, strict=True):
-        label = f"{group.name} ({len(group.cells):,})"
+        label = f"{shortened(group.name, MAX_NAME)} ({len(group.cells):,})"
         ax.text(-0.4, centre, label, ha="right", va="center", fontsize=8, color=group.colour, weight="bold")
 
 

@@ -17,6 +17,7 @@ SET_ASIDE = {REPLICATING: "#444444", DOUBLET: MUTED} | {
     fate: FATE_COLOURS[fate] for fate in (EXCLUDED, FAILED, CONTROL)
 }
 MIN_BAND_PIXELS = 22  # A band as high as a line of text is seen and can be named.
+MARGIN_LETTERS = 9  # So many fit beside a close-up, in small type.
 ORDERING_COLUMNS = 300  # This many bring similar cells together.
 ORDERING_CAP = 8  # Copies are capped, or an amplicon would decide the order alone.
 
@@ -87,10 +88,21 @@ class Rows:
         ax.set_yticks([])
 
     def name_bands(self, ax: Axes) -> None:
-        ax.set_yticks(self.centres, [group.name for group in self.groups], fontweight="bold")
+        names = [
+            one.name if one.name in SET_ASIDE else shortened(one.name, MARGIN_LETTERS) for one in self.groups
+        ]
+        ax.set_yticks(self.centres, names, fontweight="bold")
         ax.tick_params(axis="y", length=0)
         for label, group in zip(ax.get_yticklabels(), self.groups, strict=True):
             label.set_color(group.colour)
+            if len(group.name) > len(DOUBLET):
+                label.set_fontsize(6.5)
+
+
+def shortened(name: str, length: int) -> str:
+    """With an ellipsis in the middle if need be, since curated names may differ only at either end."""
+    half = (length - 1) // 2
+    return name if len(name) <= length else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
 
 
 def _band(group: Group, values: np.ndarray, pixels: int) -> np.ndarray:

@@ -55,7 +55,7 @@ def _passed(sample: Sample) -> str:
 def _curation(sample: Sample) -> Iterator[str]:
     if decisions := decision_sentences(sample):
         excluded = (sample.fate == EXCLUDED).sum()
-        cells = f", and {count_of(excluded, 'more cell')} excluded" if excluded else ""
+        cells = f", with {count_of(excluded, 'further cell')} excluded" if excluded else ""
         yield f"Curated: {count_of(len(decisions), 'decision')}{cells}."
 
 

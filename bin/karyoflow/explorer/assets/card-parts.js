@@ -12,6 +12,7 @@ import { clones, events } from "explorer/tables.js";
 /** @typedef {import("explorer/tables.js").Table} Table */
 
 const LISTED_EVENTS = 12;
+const BRIEF_LENGTH = 12; // Longer names of clones would crowd out the event's.
 
 /** @type {(title: string, ...content: Content[]) => HTMLElement} */
 export const card = (title, ...content) =>
@@ -83,5 +84,6 @@ export function eventList(some, filters) {
 function carriersInBrief(event) {
   const names = events.list("clones", event);
   if (names.length > 1 && names.length === clones.rows.length) return "all";
-  return names.length > 3 ? `${names.length} clones` : names.join(", ");
+  const listed = names.join(", ");
+  return names.length > 3 || listed.length > BRIEF_LENGTH ? countOf(names.length, "clone") : listed;
 }

@@ -128,7 +128,8 @@ function drawGroups(drawing, rows, placed, y, x, namesCells) {
   for (const { band, cells: members, top, bottom } of placed) {
     const height = bottom - top;
     if (!height) continue;
-    const name = fitted(band.name, x - 8);
+    // A long name of a clone leaves half of the margin to the tree.
+    const name = fitted(band.name, clones.rowByName.has(band.name) ? x / 2 : x - 8);
     const width = namesCells ? 0 : textWidth(name) + 8;
     if (clones.rowByName.has(band.name)) cloneNameWidth = Math.max(cloneNameWidth, width);
     drawing.rect({ x, y: y + top, width: STRIP_WIDTH, height }, visible(band.colour, drawing.theme));
