@@ -28,7 +28,10 @@ def test_both_schedulers_count_the_same_alleles_and_resume_notices_a_changed_fil
     sheet = write_sheet(given / "sheet.csv", "sample,path,cell,snps,alleles", *rows)
     options = ["--input", sheet, "--fasta", fasta, "--until", "assemble"]
     karyoflow("run", *options, "--outdir", tmp_path / "local")
+    record = 'process { withName: ASSEMBLE { beforeScript = { "echo ${meta.alleles} > estimate.txt" } } }'
+    options += nextflow.configure(record)
     nextflow.run(*options)
+    folders = nextflow.tasks.set_index("name")["workdir"].map(Path)
     for name in ("reads", "matrix"):
         ours, local = (
             read_part(out / name / f"{name}.h5ad") for out in (nextflow.results, tmp_path / "local")
@@ -36,6 +39,12 @@ def test_both_schedulers_count_the_same_alleles_and_resume_notices_a_changed_fil
         assert by_site(ours) == by_site(local) != {}
         assert ours.alleles.sites.equals(local.alleles.sites)
         assert list(ours.about["notes"]) == list(local.about["notes"])
+
+        # These two numbers set the memory of ASSEMBLE, and that of CALL.
+        folder = folders[f"COUNT_CELLS:ASSEMBLE ({name})"]
+        assert int((folder / "estimate.txt").read_text()) > 0
+        sizes = list(map(int, (folder / "shape.txt").read_text().split()))
+        assert sizes[2:] == [ours.alleles.counts.nnz, len(ours.alleles.sites)]
 
     staged = {
         task.name.split(":")[-1]: {path.name for path in Path(task.workdir).rglob("*") if path.is_symlink()}

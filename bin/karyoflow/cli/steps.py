@@ -143,7 +143,11 @@ def count(
     multiple=True,
     help="For schedulers: a planned file of alleles or SNPs, and its copy.",
 )
-@click.option("--shape-to", type=OUT, help="For schedulers: a file for the numbers of cells and bins.")
+@click.option(
+    "--shape-to",
+    type=OUT,
+    help="For schedulers: a file for the numbers of cells, bins, allele counts and SNPs.",
+)
 @with_options("assemble")
 def assemble(
     plan: Path,
@@ -168,7 +172,7 @@ def assemble(
         )
     if shape_to:
         with Parts(out) as assembled:
-            shape_to.write_text("{} {}\n".format(*assembled.X.shape))
+            shape_to.write_text("{} {} {} {}\n".format(*assembled.X.shape, *assembled.allele_sizes()))
 
 
 @click.command()

@@ -61,6 +61,13 @@ class Parts:
         paths = (f"obsm/{COUNTS}", f"uns/{SITES}")
         return {path: file[path] for file in self._files for path in paths if path in file}
 
+    def allele_sizes(self) -> tuple[int, int]:
+        """The numbers of stored allele counts and of their sites, without reading either."""
+        if not self.stored_alleles:
+            return 0, 0
+        counts, sites = self.stored_alleles.values()
+        return len(counts["data"]), len(sites["position"])
+
     def allele_counts(self) -> AlleleCounts | None:
         """None if the sample has no SNPs."""
         if not self.stored_alleles:

@@ -41,7 +41,7 @@ process ASSEMBLE {
     stub:
     """
     touch assemble.h5
-    echo 100 1000 > shape.txt
+    echo 100 1000 0 0 > shape.txt
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """
 }

@@ -12,8 +12,8 @@ tools:
 input:
   - - meta:
         type: map
-        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000]`. `bytes` stands for
-          the size of its input files, and `id` is safe in a command.'
+        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000, alleles: 9000]`. `bytes` is the
+          size of its counts, `alleles` about the number of its allele counts, and `id` is safe in a command.'
     - sample:
         type: map
         description: The sample, as plan.json describes it.
@@ -50,21 +50,21 @@ output:
   part:
     - - meta:
           type: map
-          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000]`. `bytes` is
-            the size of its input files, and `id` is safe in a command.'
+          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000, alleles: 9000]`. `bytes` is the
+            size of its counts, `alleles` about the number of its allele counts, and `id` is safe in a command.'
       - assemble.h5:
           type: file
           description: The matrix and the cells' QC.
           pattern: assemble.h5
       - shape.txt:
           type: file
-          description: The numbers of cells and bins.
+          description: The numbers of cells, bins, allele counts and SNPs.
           pattern: shape.txt
   failure:
     - - meta:
           type: map
-          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000]`. `bytes` is
-            the size of its input files, and `id` is safe in a command.'
+          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', bytes: 52000, alleles: 9000]`. `bytes` is the
+            size of its counts, `alleles` about the number of its allele counts, and `id` is safe in a command.'
       - failure.txt:
           type: file
           description: The message for a fault of the sample's data. It takes the place of the other outputs.

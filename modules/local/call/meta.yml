@@ -12,8 +12,8 @@ tools:
 input:
   - - meta:
         type: map
-        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000]`. `entries`
-          is cells times bins, and `id` is safe in a command.'
+        description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000, alleles: 9000, sites: 500]`.
+          The numbers are cells times bins, allele counts and SNPs. `id` is safe in a command.'
     - parts:
         type: file
         description: The parts that the sample's earlier steps wrote, in order.
@@ -33,8 +33,8 @@ output:
   part:
     - - meta:
           type: map
-          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000]`. `entries`
-            is cells times bins, and `id` is safe in a command.'
+          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000, alleles: 9000, sites: 500]`.
+            The numbers are cells times bins, allele counts and SNPs. `id` is safe in a command.'
       - call.h5:
           type: file
           description: What this step adds to the result.
@@ -42,8 +42,8 @@ output:
   failure:
     - - meta:
           type: map
-          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000]`. `entries`
-            is cells times bins, and `id` is safe in a command.'
+          description: 'The sample, as `[id: ''tumour'', name: ''tumour'', entries: 324000, alleles: 9000, sites: 500]`.
+            The numbers are cells times bins, allele counts and SNPs. `id` is safe in a command.'
       - failure.txt:
           type: file
           description: The message for a fault of the sample's data. It takes the place of the other outputs.

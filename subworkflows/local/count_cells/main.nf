@@ -33,10 +33,22 @@ def vcfOf(sample, options) {
     return !sample.batches ? null : sample.snps ? locate(sample.snps) : options.snps
 }
 
-// A stand-in for the memory that assembling takes. Alleles need far less of it for each byte than counts do.
-def bytesOf(counts, sources, sites, alleleFiles) {
-    def bytes = (counts + sources).sum { path -> path.size() }
-    return bytes.intdiv(sites ? 3 : 1) + alleleFiles.sum(0) { path -> path.size() }.intdiv(16)
+// What ASSEMBLE's memory grows with, as far as the sizes of its files tell. With sites, about two thirds of a counting
+// task's file are allele counts, of 6 bytes each. cellsnp-lite's files take 20 bytes for one, or 5 when gzipped.
+def estimatedSize(counts, sources, sites, alleleFiles) {
+    def counted = counts.sum(0L) { path -> path.size() }
+    def ofAlleles = sites ? counted - counted.intdiv(3) : 0L
+    return [
+        bytes: counted - ofAlleles + sources.sum(0L) { path -> path.size() },
+        alleles: ofAlleles.intdiv(6) + alleleFiles.sum(0L) { path -> path.size().intdiv(path.name.endsWith('.gz') ? 5 : 20) },
+    ]
+}
+
+// What the later steps' memory grows with, as ASSEMBLE found it.
+def measuredSize(shape) {
+    def numbers = shape.text.tokenize().collect { text -> text.toLong() }
+    def size = [['cells', 'bins', 'alleles', 'sites'], numbers].transpose().collectEntries()
+    return [entries: size.cells * size.bins, alleles: size.alleles, sites: size.sites]
 }
 
 // From the plan to each sample's matrix.
@@ -95,7 +107,7 @@ workflow COUNT_CELLS {
         .multiMap { _name, sample, counts, placed, made, run ->
             def sources = locateAll(sample.files)
             def found = (sample.allele_files ?: []).findAll { origin -> locate(origin).exists() }
-            def meta = [id: sample.id, name: sample.name, bytes: bytesOf(counts, sources, placed, locateAll(found))]
+            def meta = [id: sample.id, name: sample.name] + estimatedSize(counts, sources, placed, locateAll(found))
             // The bins and sites of counted reads already hold what the genome, the tracks and the VCF have to give.
             def needed = run.options.findAll { name, value -> !(counts && value instanceof Path && name in readBy('bins') + ['snps']) }
             sample: [meta, sample, sources, counts ? made : [], counts, placed, found, locateAll(found)]
@@ -104,10 +116,7 @@ workflow COUNT_CELLS {
     ASSEMBLE(inputs.sample, inputs.settings)
 
     emit:
-    assembled = ASSEMBLE.out.part.map { meta, part, shape ->
-        def entries = shape.text.tokenize().inject(1L) { product, side -> product * side.toLong() }
-        [[id: meta.id, name: meta.name, entries: entries], [part]]
-    }
+    assembled = ASSEMBLE.out.part.map { meta, part, shape -> [meta.subMap('id', 'name') + measuredSize(shape), [part]] }
     finished = (reaches('count') ? counted.map { sample, _counts -> sample } : samples)
         .filter { _sample -> !reaches('assemble') }
         .map { sample -> sample.name }
