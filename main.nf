@@ -8,7 +8,7 @@ include { COUNT_CELLS } from './subworkflows/local/count_cells'
 include { CALL_CLONES } from './subworkflows/local/call_clones'
 include { CONCLUDE } from './subworkflows/local/conclude'
 include { checkParameters ; helpText } from './subworkflows/local/utils/parameters'
-include { checkImage ; writeCondaEnvironment } from './subworkflows/local/utils/software'
+include { writeCondaEnvironment } from './subworkflows/local/utils/software'
 
 workflow {
     if (params.help) {
@@ -16,7 +16,6 @@ workflow {
         return
     }
     checkParameters()
-    checkImage()
     writeCondaEnvironment()
 
     PREPARE()

@@ -62,10 +62,10 @@ class Engine:
         (self.folder / "site.config").write_text(text)
         return "-c", "site.config"
 
-    def directives(self, expression, *arguments, site=""):
+    def directives(self, expression, *arguments, site="", input="sheet.csv"):
         """What an expression such as `task.memory` comes to in each process of a stub run."""
         record = f"process.beforeScript = {{ \"echo '${{{expression}}}' > directive\" }}"
-        self.stub_run(*self.configure(f"{site}\n{record}"), *arguments)
+        self.stub_run(*self.configure(f"{site}\n{record}"), *arguments, input=input)
         tasks = self.tasks.itertuples()
         return {task.process: Path(task.workdir, "directive").read_text().strip() for task in tasks}
 
@@ -91,18 +91,34 @@ class Engine:
         return sorted(self.tasks.query("status != 'CACHED'")["process"])
 
 
-@pytest.fixture
-def nextflow(tmp_path):
+def engine_in(folder):
     if not shutil.which("nextflow"):
         pytest.skip("nextflow is not on PATH")
-    return Engine(tmp_path)
+    return Engine(folder)
+
+
+def write_cells(folder):
+    paths = [folder / f"cell{number}.bam" for number in range(4)]
+    for path in [*paths, folder / "genome.fa"]:
+        path.touch()
+    write_sheet(folder / "sheet.csv", tumour=paths)
+    return paths
+
+
+@pytest.fixture
+def nextflow(tmp_path):
+    return engine_in(tmp_path)
 
 
 @pytest.fixture
 def cells(tmp_path):
     """Four empty BAM files, with a sheet that lists them and an empty genome."""
-    paths = [tmp_path / f"cell{number}.bam" for number in range(4)]
-    for path in [*paths, tmp_path / "genome.fa"]:
-        path.touch()
-    write_sheet(tmp_path / "sheet.csv", tumour=paths)
-    return paths
+    return write_cells(tmp_path)
+
+
+@pytest.fixture(scope="class")
+def shared(tmp_path_factory):
+    """An engine beside the files of `cells`. It takes seconds to start, so a class's tests read one run."""
+    engine = engine_in(tmp_path_factory.mktemp("shared"))
+    write_cells(engine.folder)
+    return engine

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -24,102 +26,143 @@ params {
 process.clusterOptions = { "-A ${params.project}" }
 """
 ON_THIS_MACHINE = "process.executor = 'local'"
+SITES_IMAGE = "process.container = 'site:1'"
+NETWORKS = ["DENOISE", "CLUSTER"]
 
 
-def test_a_sites_parameters_are_accepted_and_its_limits_honoured(nextflow, cells):
-    nextflow.stub_run(*nextflow.configure(SITE), "--project", "p1")
-    call = nextflow.tasks.set_index("process").loc["CALL"]
-    assert list(call[["cpus", "memory", "time"]]) == [1, "3 GB", "1h 30m"]
-
-    nextflow.stub_run("--max_memory", "1.GB", "--max_time", "2 h", "--max_cpus", 1, "--until", "count")
-    count = nextflow.tasks.set_index("process").loc["COUNT"]
-    assert list(count[["cpus", "memory", "time"]]) == [1, "1 GB", "2h"]
+def requests(nextflow, process):
+    return nextflow.tasks.query("process == @process")[["cpus", "memory", "time"]].iloc[0].tolist()
 
 
-@pytest.mark.parametrize(
-    ("wrong", "advice"),
-    [
-        (["--binsize", 5000], "Unknown parameter --binsize. Did you mean --bin_size?"),
-        (["--bin-size", 5000], "Did you mean --bin_size?"),
-        (["--reference", "genome.fa"], "Unknown parameter --reference."),
-        (["--clones", 0], "0 is not in the range x>=1"),
-        (["--genes", "absent.bed"], "absent.bed does not exist"),
-        (["--genes", "$HOME.bed"], "cannot stage $HOME.bed"),
-        (["--contigs", "chr1\nchr2"], "--contigs holds a control character"),
-        (["-profile", "apptainer"], "needs --container"),
-    ],
-)
-def test_a_wrong_parameter_is_refused_before_any_work(nextflow, cells, wrong, advice):
-    assert advice in nextflow.stub_run(*nextflow.configure(SITE), *wrong, status=1)
-    assert not list(nextflow.folder.glob("work/*/*/bins.npz"))
+class TestASitesConfiguration:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def images(cls, shared):
+        shared.outdir = "elsewhere"
+        site = """
+        params { outdir = 'elsewhere'; container = 'mine:1' }
+        process { withName: CALL { ext.args = '--seed 1' } }
+        """
+        return shared.directives("task.container", "-profile", "gpu", "--project", "p1", site=SITE + site)
+
+    def test_its_parameters_are_accepted_and_its_limits_honoured(self, shared, images):
+        assert requests(shared, "CALL") == [1, "3 GB", "1h 30m"]
+
+    def test_its_image_holds_everywhere(self, images):
+        assert set(images.values()) == {"mine:1"}
+
+    def test_its_outdir_holds_everywhere(self, shared, images):
+        assert not (shared.folder / "results").exists()
+        written = {path.name for path in shared.results.rglob("*")}
+        assert {"timeline.html", "versions.yml", "bins.npz", "tumour.h5ad", "multiqc_report.html"} <= written
 
 
-def test_a_wrong_name_in_a_file_is_refused(nextflow, cells, tmp_path):
-    site = nextflow.configure("params.mapability = 'track.bw'")
-    assert "Did you mean --mappability?" in nextflow.stub_run(*site, status=1)
-    (tmp_path / "params.json").write_text(json.dumps({"resolution": 5000}))
-    assert "Unknown parameter --resolution" in nextflow.stub_run("-params-file", "params.json", status=1)
+class TestTheCommandLine:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def images(cls, shared):
+        limits = ["--max_memory", "1.GB", "--max_time", "2 h", "--max_cpus", 1]
+        given = ["-profile", "gpu", "--sample", "007", "--until", "count", *limits]
+        return shared.directives("task.container", *given, site=SITES_IMAGE, input="cell0.bam")
+
+    def test_its_limits_are_honoured(self, shared, images):
+        assert requests(shared, "COUNT") == [1, "1 GB", "2h"]
+
+    def test_a_barcoded_file_is_split(self, shared, images):
+        assert shared.executed.count("COUNT") == 8
+
+    def test_a_value_that_looks_like_a_number_stays_as_typed(self, shared, images):
+        assert "COUNT_CELLS:COUNT (007-0001)" in list(shared.tasks["name"])
+
+    def test_a_sites_image_comes_before_that_of_a_profile(self, images):
+        assert set(images.values()) == {"site:1"}
 
 
-def test_a_barcoded_file_is_split_and_a_value_that_looks_like_a_number_stays_as_typed(nextflow, cells):
-    nextflow.stub_run("--sample", "007", "--until", "count", input=cells[0])
-    assert nextflow.executed.count("COUNT") == 8
-    assert "COUNT_CELLS:COUNT (007-0001)" in list(nextflow.tasks["name"])
+class TestWrongParameters:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def printed(cls, shared):
+        (shared.folder / "params.json").write_text(json.dumps({"resolution": 5000}))
+        return shared.stub_run(
+            *shared.configure(f"{SITE}params.mapability = 'track.bw'"),
+            *("-params-file", "params.json", "-profile", "apptainer"),
+            *("--binsize", 5000, "--min-mapq", 30, "--reference", "genome.fa"),
+            *("--genes", "absent.bed", "--gc", "$HOME.wig", "--contigs", "chr1\nchr2"),
+            *("--normals", "n1/result.h5ad", "n2/result.h5ad"),
+            status=1,
+        )
+
+    @pytest.mark.parametrize(
+        "advice",
+        [
+            "Unknown parameter --binsize. Did you mean --bin_size?",
+            "Did you mean --min_mapq?",
+            "Unknown parameter --reference.",
+            "Did you mean --mappability?",
+            "Unknown parameter --resolution",
+            "absent.bed does not exist",
+            "cannot stage $HOME.wig",
+            "--contigs holds a control character",
+            "Give --normals once",
+            "needs --container",
+        ],
+    )
+    def test_one_launch_names_each_once(self, printed, advice):
+        assert printed.count(advice) == 1, printed
+
+    def test_no_task_starts(self, shared, printed):
+        assert not list(shared.folder.glob("work/??/*"))
 
 
-def test_the_outdir_and_the_image_of_a_configuration_file_hold_everywhere(nextflow, cells, tmp_path):
-    nextflow.outdir = "elsewhere"
-    site = """
-    params { outdir = 'elsewhere'; container = 'mine:1' }
-    process { withName: CALL { ext.args = '--seed 1' } }
-    """
-    images = nextflow.directives("task.container", "-profile", "gpu", site=site)
+def test_a_value_out_of_range_is_refused_before_any_work(nextflow, cells):
+    assert "0 is not in the range x>=1" in nextflow.stub_run("--clones", 0, status=1)
+    assert nextflow.executed == ["PLAN"]
+
+
+class TestTheGpuProfile:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def told(cls, shared):
+        """A copy of the configuration picks machines as if on Google, so that no cloud is called."""
+        shared.use_copy()
+        gpu = shared.pipeline / "conf" / "gpu.config"
+        gpu.write_text(
+            re.sub(r"((?:accelerator|machineType) = .*)task.executor", r"\1'google-batch'", gpu.read_text())
+        )
+        asked = {
+            "options": "task.containerOptions",
+            "on_cuda": "settings.arguments.contains('=cuda')",
+            "image": "task.container",
+            "machine": "task.machineType",
+            "gpu": "task.accelerator?.type",
+        }
+        expression = f"[{', '.join(asked.values())}].join('|')"
+        told = shared.directives(expression, "-profile", "gpu", site="process.containerOptions = '-B /data'")
+        return pd.DataFrame([text.split("|") for text in told.values()], list(told), list(asked))
+
+    def test_only_the_networks_get_a_gpu_and_they_have_to_use_it(self, told):
+        assert set(told["options"][NETWORKS]) == {"-B /data --nv"}
+        assert set(told["options"].drop(NETWORKS)) == {"-B /data"}
+        assert set(told["on_cuda"][NETWORKS]) == {"true"}
+        assert set(told["image"]) == {f"karyoflow:{__version__}-cuda"}
+
+    def test_google_is_asked_for_a_machine_that_takes_the_gpu(self, shared, told):
+        machines = told["machine"] + " " + told["gpu"]
+        assert set(machines[NETWORKS]) == {"n1-* nvidia-tesla-t4"}
+        assert set(machines.drop(NETWORKS)) == {"null null"}
+        dockerfile = (shared.pipeline / "containers" / "Dockerfile").read_text()
+        assert "LD_LIBRARY_PATH=/usr/local/nvidia/lib64" in dockerfile
+
+
+@pytest.mark.parametrize(("arguments", "downloads"), [([], 1), (["--regions", 3], 3)])
+def test_on_aws_tasks_run_in_the_given_image_and_a_barcoded_file_is_downloaded_once(
+    nextflow, cells, arguments, downloads
+):
+    given = ["-profile", "awsbatch", "--container", "mine:1", "--until", "count", *arguments]
+    images = nextflow.directives(
+        "task.container", *given, site=f"{ON_THIS_MACHINE}\n{SITES_IMAGE}", input=cells[0]
+    )
     assert set(images.values()) == {"mine:1"}
-    assert not (tmp_path / "results").exists()
-    written = {path.name for path in nextflow.results.rglob("*")}
-    assert {"timeline.html", "versions.yml", "bins.npz", "tumour.h5ad", "multiqc_report.html"} <= written
-
-
-@pytest.mark.parametrize(
-    ("arguments", "site", "image"),
-    [
-        (["-profile", "gpu"], "process.container = 'site:1'", "site:1"),
-        (["--container", "mine:1"], "process.container = 'site:1'", "mine:1"),
-    ],
-)
-def test_another_image_than_the_default(nextflow, cells, arguments, site, image):
-    images = nextflow.directives("task.container", "--until", "bins", *arguments, site=site)
-    assert images == {"PLAN": image, "BINS": image}
-
-
-def test_only_the_networks_get_a_gpu_and_they_have_to_use_it(nextflow, cells):
-    expression = "[task.containerOptions, settings.arguments.contains('=cuda'), task.container]"
-    told = nextflow.directives(expression, "-profile", "gpu", site="process.containerOptions = '-B /data'")
-    with_gpu = {process: text for process, text in told.items() if not text.startswith("[-B /data,")}
-    image = f"karyoflow:{__version__}-cuda"
-    assert with_gpu == dict.fromkeys(["DENOISE", "CLUSTER"], f"[-B /data --nv, true, {image}]")
-    assert all(text.endswith(f", {image}]") for text in told.values())
-
-
-def test_google_is_asked_for_a_machine_that_takes_the_gpu(nextflow, cells):
-    """The executor's name is changed in a copy of the configuration, so that no cloud is called."""
-    nextflow.use_copy()
-    gpu = nextflow.pipeline / "conf" / "gpu.config"
-    gpu.write_text(gpu.read_text().replace("task.executor", "'google-batch'"))
-    asked = nextflow.directives("[task.machineType, task.accelerator?.type]", "-profile", "gpu")
-    assert asked["DENOISE"] == asked["CLUSTER"] == "[n1-*, nvidia-tesla-t4]"
-    assert asked["CALL"] == "[null, null]"
-    dockerfile = (nextflow.pipeline / "containers" / "Dockerfile").read_text()
-    assert "LD_LIBRARY_PATH=/usr/local/nvidia/lib64" in dockerfile
-
-
-@pytest.mark.parametrize(
-    ("arguments", "downloads"),
-    [(["-profile", "awsbatch"], 1), (["-profile", "awsbatch", "--regions", 3], 3)],
-)
-def test_a_barcoded_file_is_not_split_where_each_task_downloads_it(nextflow, cells, arguments, downloads):
-    site = nextflow.configure(ON_THIS_MACHINE)
-    nextflow.stub_run(*site, "--container", "mine:1", "--until", "count", *arguments, input=cells[0])
     assert nextflow.executed.count("COUNT") == downloads
 
 

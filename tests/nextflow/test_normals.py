@@ -35,11 +35,7 @@ def test_files_of_one_name_give_the_same_weights_and_a_change_repeats_the_steps(
     assert anndata.read_h5ad(nextflow.results / "m" / "m.h5ad").uns["panel"]["samples"][1] == "new"
 
 
-def test_a_file_that_would_be_dropped_or_removed_is_refused(nextflow, given, tmp_path):
-    assert "Give --normals once" in nextflow.run(
-        *given, "--normals", "n1/result.h5ad", "n2/result.h5ad", status=1
-    )
-
+def test_a_file_that_would_be_removed_is_refused(nextflow, given, tmp_path):
     (earlier := nextflow.results / "n1").mkdir(parents=True)
     shutil.copy(tmp_path / "n1" / "result.h5ad", earlier / "n1.h5ad")
     (earlier / "n1.cells.tsv").touch()

@@ -2,6 +2,7 @@
 
 include { locate ; stagingProblems } from './files'
 include { allParameters ; analysisOptions } from './schema'
+include { imageProblems } from './software'
 
 def helpText() {
     def lines = allParameters()
@@ -30,23 +31,23 @@ def namesOfThisLaunch() {
 }
 
 // A site's configuration has parameters of its own, so a name that is not ours is not always a mistake.
-def checkNames() {
+def nameProblems() {
     def known = allParameters().keySet().toList()
     def launched = namesOfThisLaunch()
     def configuration = workflow.configFiles.collect { path -> path.text }.join('\n')
     def readBySite = configuration.findAll(/params\.(\w+)(?!\w|\s*=[^=])/) { _use, name -> name }
     def others = params.keySet().findAll { name -> !(name in known + readBySite) && !name.startsWith('config_profile_') }
-    others.each { name ->
+    // Before 26.04, Nextflow lists --bin-size a second time, as binSize.
+    def problems = others.toUnique { name -> plain(name) }.findResults { name ->
         // iGenomes' table `genomes` is no misspelling, and no option of ours is a table.
         def meant = params[name] instanceof Map ? null : known.find { ours -> slips(ours).intersect(slips(name)) }
-        if (meant || plain(name) in launched) {
-            def similar = meant ?: known.closest(name).find()
-            error("Unknown parameter --${name}.${similar ? " Did you mean --${similar}?" : ''} --help lists them all.")
-        }
+        def similar = meant ?: known.closest(name).find()
+        meant || plain(name) in launched ? "Unknown parameter --${name}.${similar ? " Did you mean --${similar}?" : ''} --help lists them all." : null
     }
-    if (others) {
+    if (others && !problems) {
         log.info("The configuration sets parameters that karyoflow does not use: ${others.sort().join(', ')}.")
     }
+    return problems.toList()
 }
 
 // A parameter's text. Before 26.04, Nextflow reads `--sample 007` as 7, so the command line is consulted.
@@ -56,53 +57,67 @@ def asTyped(name) {
     return isConverted && typed ? typed.last() : params[name].toString()
 }
 
-def checkParameters() {
-    checkNames()
-    if (!params.input == !params.simulate) {
-        error('Give either --input or a test profile. --help lists the parameters.')
-    }
-    if (asTyped('outdir') != params.outdir.toString()) {
-        error("Nextflow reads --outdir ${asTyped('outdir')} as ${params.outdir}. Write ./${asTyped('outdir')}.")
-    }
+// The input and the options that the user set, as the schema describes them. Defaults are left to Python.
+def setOptions() {
+    def options = analysisOptions() + allParameters().subMap('input')
+    return options.findAll { name, _about -> params.containsKey(name) && params[name] != null }
 }
 
-def givenFile(name, origin) {
-    if (stagingProblems([origin])) {
-        error(stagingProblems([origin]).first())
-    }
-    if (!locate(origin).exists()) {
-        error("--${name}: ${origin} does not exist.")
-    }
-    return locate(origin)
+// An option that takes several files is a list, or a text with commas between its paths and patterns.
+def entriesOf(name) {
+    def texts = [params[name]].flatten().collect { text -> text.toString() }
+    def entries = texts.collectMany { text -> text.contains(',') && !locate(text).isFile() ? text.split(',', -1).toList() : [text] }
+    return entries.collect { entry -> entry.trim() }
 }
 
-// The files of an option that takes several: a list, or a text with patterns and with commas between paths.
-def listedFiles(name) {
+def matchesOf(entry) {
+    return entry =~ /[*?\[]/ ? files(entry).collect { path -> path.toUriString() }.sort() : [entry].grep()
+}
+
+def fileProblems(name, origin) {
+    return stagingProblems([origin]) ?: locate(origin).exists() ? [] : ["--${name}: ${origin} does not exist."]
+}
+
+def listProblems(name) {
     // Nextflow would silently keep only the last of a repeated option, or the first file that the shell lists.
     def isRepeated = workflow.commandLine.findAll(' --' + name + '[ =]').size() > 1
     if (isRepeated || workflow.commandLine.find(' --' + name + /[ =](?:'[^']*'|[^'\s]\S*) (?:'[^']*|[^-\s]\S*)\.h5ad/)) {
-        error("Give --${name} once, with commas between its files or with a pattern in quotes.")
+        return ["Give --${name} once, with commas between its files or with a pattern in quotes."]
     }
-    def texts = [params[name]].flatten().collect { text -> text.toString() }
-    def entries = texts.collectMany { text -> text.contains(',') && !locate(text).isFile() ? text.split(',', -1).toList() : [text] }
-    def origins = entries.collect { entry -> entry.trim() }.collectMany { entry ->
-        def matches = entry =~ /[*?\[]/ ? files(entry).collect { path -> path.toUriString() }.sort() : [entry]
-        if (!entry || !matches) {
-            error("--${name}: no file matches '${entry}'. Correct it.")
-        }
-        matches
+    return entriesOf(name).collectMany { entry ->
+        def origins = matchesOf(entry)
+        origins ? origins.collectMany { origin -> fileProblems(name, origin) } : ["--${name}: no file matches '${entry}'. Correct it."]
     }
-    return origins.collect { origin -> givenFile(name, origin) }
 }
 
-// The input and the options that the user set, with files located. Defaults are left to Python.
+def valueProblems(name, format) {
+    if (asTyped(name) =~ /\p{Cntrl}/) {
+        return ["--${name} holds a control character, such as a line break. Remove it."]
+    }
+    return format == 'file-path-pattern' ? listProblems(name) : format ? fileProblems(name, asTyped(name)) : []
+}
+
+// A launch takes seconds, so it names all its problems at once.
+def checkParameters() {
+    def problems = nameProblems()
+    if (!params.input == !params.simulate) {
+        problems += ['Give either --input or a test profile. --help lists the parameters.']
+    }
+    if (asTyped('outdir') != params.outdir.toString()) {
+        problems += ["Nextflow reads --outdir ${asTyped('outdir')} as ${params.outdir}. Write ./${asTyped('outdir')}."]
+    }
+    problems += setOptions().collectMany { name, about -> valueProblems(name, about.format) } + imageProblems()
+    if (problems) {
+        error(problems.join('\n'))
+    }
+}
+
+// The values of the options that the user set, with files located.
 def givenOptions() {
-    def options = analysisOptions() + allParameters().subMap('input')
-    return options.findAll { name, _about -> params.containsKey(name) && params[name] != null }.collectEntries { name, about ->
-        def value = asTyped(name)
-        if (value =~ /\p{Cntrl}/) {
-            error("--${name} holds a control character, such as a line break. Remove it.")
+    return setOptions().collectEntries { name, about ->
+        if (about.format == 'file-path-pattern') {
+            return [name, entriesOf(name).collectMany { entry -> matchesOf(entry) }.collect { origin -> locate(origin) }]
         }
-        [name, about.format == 'file-path-pattern' ? listedFiles(name) : about.format ? givenFile(name, value) : value]
+        [name, about.format ? locate(asTyped(name)) : asTyped(name)]
     }
 }

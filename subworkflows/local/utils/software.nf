@@ -1,12 +1,11 @@
 // The image and the Conda environment. conf/software.config hands them to the modules.
 
 // The default image exists only where Docker built it.
-def checkImage() {
+def imageProblems() {
     def engines = workflow.profile.tokenize(',') + [workflow.containerEngine]
     def needsImage = engines.find { name -> name in ['apptainer', 'singularity', 'awsbatch', 'googlebatch'] }
-    if (needsImage && !params.container && !workflow.container) {
-        error("Running with ${needsImage} needs --container, an image built from containers/Dockerfile.")
-    }
+    def isLacking = needsImage && !params.container && !workflow.container
+    return isLacking ? ["Running with ${needsImage} needs --container, an image built from containers/Dockerfile."] : []
 }
 
 // Nextflow names an environment for the text of its YAML file, and does not look into a file that this includes.
