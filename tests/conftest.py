@@ -17,6 +17,26 @@ settings.load_profile("seeded")
 
 QUIET_BROWSER = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 
+# A worker takes whole files. These take the longest, so one that came last would leave the others idle.
+# While one worker runs the demo and compiles the kernels for all, the next runs stubs, which need neither.
+SLOW_FILES = [
+    "cli/test_demo.py",
+    "nextflow/test_configuration.py",
+    "nextflow/test_scheduling.py",
+    "nextflow/test_results.py",
+    "nextflow/test_outdir.py",
+    "nextflow/test_alleles.py",
+    "nextflow/test_normals.py",
+    "copynumber/test_real_samples.py",
+    "test_docs.py",
+    "runner/test_recovery.py",
+]
+
+
+def pytest_collection_modifyitems(items):
+    places = {Path(__file__).parent / name: place for place, name in enumerate(SLOW_FILES)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
+
 
 @pytest.fixture(scope="session")
 def real_data():
@@ -98,16 +118,28 @@ def demo(tmp_path_factory):
     return write_demo(tmp_path_factory.mktemp("demo_input"))
 
 
-@pytest.fixture(scope="session")
-def demo_outdir(tmp_path_factory):
-    """What `karyoflow demo` leaves. Of several workers, the first to ask runs it for all."""
+def shared_run(tmp_path_factory, name, *command):
+    """The output folder of a command. Of several workers, the first to ask runs it for all."""
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-    outdir, finished = shared / "demo", shared / "demo.finished"
-    with (shared / "demo.lock").open("w") as lock:
+    outdir, finished = shared / name, shared / f"{name}.finished"
+    with (shared / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not finished.exists():
             shutil.rmtree(outdir, ignore_errors=True)
-            assert f"Report: {outdir / 'multiqc_report.html'}" in karyoflow("demo", "--outdir", outdir)
+            assert f"Report: {outdir / 'multiqc_report.html'}" in karyoflow(*command, "--outdir", outdir)
             finished.touch()
     return outdir
+
+
+@pytest.fixture(scope="session")
+def demo_outdir(tmp_path_factory):
+    """What `karyoflow demo` leaves."""
+    return shared_run(tmp_path_factory, "demo", "demo")
+
+
+@pytest.fixture(scope="session")
+def t10_outdir(real_data, tmp_path_factory):
+    """What a run on the breast tumour T10 leaves. The sample's name is `counts`."""
+    matrix = real_data / "scdna" / "navin_t10_500kb" / "counts.tsv.gz"
+    return shared_run(tmp_path_factory, "t10", "run", "--input", matrix)

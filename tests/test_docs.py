@@ -3,8 +3,10 @@
 import re
 import shlex
 import shutil
+import sys
 from glob import glob
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("brief_training")
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+DEMO = ["demo", "--outdir", "demo"]  # The fixture `demo_outdir` has run this command.
 
 
 def blocks(page, language):
@@ -24,7 +27,8 @@ def blocks(page, language):
 
 def commands(page):
     lines = "".join(blocks(page, "bash")).replace("\\\n", " ").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("karyoflow ")]
+    shown = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("karyoflow ")]
+    return [command for command in shown if command != DEMO]
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +59,8 @@ def test_commands(page, desk, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
 def test_python(page, desk, monkeypatch):
     monkeypatch.chdir(desk)
+    # scgenome imports UMAP, which compiles for most of a minute, and which no example uses.
+    monkeypatch.setitem(sys.modules, "umap", ModuleType("umap"))
     names = {}
     exec("".join(blocks(page, "python")), names)
     assert names["again"].uns["clones"]["cells"].tolist() == names["result"].uns["clones"]["cells"].tolist()

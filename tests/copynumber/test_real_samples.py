@@ -26,9 +26,9 @@ def explained_by_gc(values, gc):
     )
 
 
-def test_breast_tumour_matches_its_published_groups_and_facs_ploidy(real_data, tmp_path):
+def test_breast_tumour_matches_its_published_groups_and_facs_ploidy(real_data, t10_outdir):
     folder = real_data / "scdna" / "navin_t10_500kb"
-    result = called(folder / "counts.tsv.gz", tmp_path)
+    result = anndata.read_h5ad(t10_outdir / "counts" / "counts.h5ad")
     labels = pd.read_csv(folder / "labels.tsv", sep="\t", index_col=0)
     cells = result.obs.loc[labels.index]
     assert ((cells["ploidy"] - labels["facs_ploidy"]).abs() <= 0.6).mean() >= 0.97

@@ -58,14 +58,6 @@ def earlier(nextflow, cells):
     assert holding(nextflow.results, "own") == own
 
 
-def test_what_a_rerun_does_not_replace_is_set_aside(nextflow, earlier):
-    printed = nextflow.stub_run()
-    assert holding(nextflow.results, EARLIER) == aside(result_of("dropped", "events.tsv"))
-    assert not (nextflow.results / "dropped").exists()
-    assert [path.name for path in nextflow.results.glob("superseded/2*/*")] == ["dropped"]
-    assert re.search("did not replace are in .*results/superseded: .*dropped", printed)
-
-
 def test_a_result_that_is_replaced_only_in_part_is_kept_whole(nextflow, earlier):
     plant(nextflow.results, ["tumour/tumour.events.tsv"], EARLIER)
     nextflow.stub_run("--until", "assemble")
@@ -80,14 +72,19 @@ def test_a_sample_that_now_fails_has_no_result(nextflow, earlier):
     assert not (nextflow.results / "tumour" / "tumour.h5ad").exists()
 
 
-def test_a_run_that_is_killed_loses_nothing_and_the_next_one_tidies_up(nextflow, earlier):
+def test_a_run_that_is_killed_loses_nothing_and_the_next_sets_aside_what_it_does_not_replace(
+    nextflow, earlier
+):
     nextflow.prefix = ("sh", "-c", 'ENGINE=$$ exec "$@"', "sh")
     site = nextflow.configure("process { withName: COUNT { beforeScript = 'kill -KILL $ENGINE' } }")
     nextflow.stub_run(*site, status=-9)
     assert holding(nextflow.results, EARLIER) == aside(earlier)
 
-    nextflow.stub_run()
-    assert holding(nextflow.results, EARLIER) == aside(earlier - REPORT - result_of("tumour") - {"bins.npz"})
+    printed = nextflow.stub_run()
+    assert holding(nextflow.results, EARLIER) == aside(result_of("dropped", "events.tsv"))
+    assert not (nextflow.results / "dropped").exists()
+    assert [path.name for path in nextflow.results.glob("superseded/2*/*")] == ["dropped"]
+    assert re.search("did not replace are in .*results/superseded: .*dropped", printed)
 
 
 def test_a_run_with_missing_files_names_their_rows_and_moves_nothing(nextflow, earlier, cells):
@@ -101,20 +98,20 @@ def test_a_run_with_missing_files_names_their_rows_and_moves_nothing(nextflow, e
     assert contents(nextflow.results) == before
 
 
-def test_a_resumed_run_restores_every_output_and_prints_the_summary(nextflow, cells, tmp_path):
+def test_a_resumed_run_restores_every_output_keeps_an_edit_and_prints_the_summary(nextflow, cells, tmp_path):
     write_sheet(tmp_path / "sheet.csv", one=cells[:2], two=cells[2:])
     nextflow.stub_run()
     before = contents(nextflow.results)
     assert set(before) == {"bins.npz", VERSIONS, *REPORT, *result_of("one"), *result_of("two")}
-    printed = nextflow.stub_run("-resume")
-    assert nextflow.executed == []
-    assert contents(nextflow.results) == before
-    assert not (nextflow.results / "superseded").exists()
-    assert printed.strip().endswith("one: stub\ntwo: stub")
 
     plant(nextflow.results, ["one/one.cells.tsv"], "With my notes.")
-    nextflow.stub_run("-resume")
+    printed = nextflow.stub_run("-resume")
+    assert nextflow.executed == []
+    assert printed.strip().endswith("one: stub\ntwo: stub")
     assert holding(nextflow.results, "With my notes.") == {"superseded/TIME-edited/one/one.cells.tsv"}
+    assert {
+        name: text for name, text in contents(nextflow.results).items() if text != "With my notes."
+    } == before
 
 
 def test_files_in_the_way_are_all_named_and_never_touched(nextflow, cells, tmp_path):

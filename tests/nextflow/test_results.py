@@ -7,6 +7,7 @@ import anndata
 import numpy as np
 import pysam
 
+from panels import Assay
 from runs import assert_same_calls, bams, karyoflow, write_sheet
 
 
@@ -46,14 +47,15 @@ def test_real_cells_get_the_same_calls_from_both_schedulers(nextflow, real_data,
         bins = [(int(record.split("\t")[3]) - 1) // 20_000 for record in records]
         np.testing.assert_array_equal(counts, np.bincount(bins, minlength=len(counts)))
 
-    nextflow.run(*given, "--batch_size", 6)
+    given += ["--batch_size", 6, "--until", "call"]
+    nextflow.run(*given)
     assert_same_calls(nextflow.results / name / f"{name}.h5ad", local)
 
     curated = tmp_path / "curated.csv"
     cell = result.obs_names[result.obs["clone"].notna()][0]
     curated.write_text(f"cell_id,clone\n{cell},it's `$é`\n", encoding="utf-8")
-    nextflow.run(*given, "--batch_size", 6, "-resume", "--curated", curated)
-    assert nextflow.executed == ["CALL", "EXPORT", "PLAN", "REPORT"]
+    nextflow.run(*given, "-resume", "--curated", curated)
+    assert nextflow.executed == ["CALL", "EXPORT", "PLAN"]
     assert anndata.read_h5ad(nextflow.results / name / f"{name}.h5ad").obs["clone"][cell] == "it's `$é`"
 
 
@@ -78,10 +80,10 @@ def test_odd_names_stay_text_and_a_bad_sample_costs_only_itself(nextflow, demo, 
     assert nextflow.executed.count("COUNT") == 1
 
 
-def test_a_gpu_that_cannot_be_used_stops_the_run_and_is_tried_again(nextflow, demo, tmp_path, monkeypatch):
+def test_a_gpu_that_cannot_be_used_stops_the_run_and_is_tried_again(nextflow, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    sheet = write_sheet(tmp_path / "sheet.csv", tumour=bams(demo)[:3])
-    given = ["--input", sheet, "--fasta", demo.fasta, "-profile", "gpu", "-resume"]
+    Assay.draw(chromosomes="12").cells(n=5).write_h5ad(tmp_path / "counts.h5ad")
+    given = ["--input", "counts.h5ad", "--until", "denoise", "-profile", "gpu", "-resume"]
     assert "--device is cuda, but PyTorch" in nextflow.run(*given, status=1)
     assert "--device is cuda, but PyTorch" in nextflow.run(*given, status=1)
     assert nextflow.executed.count("DENOISE") == 1

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -14,6 +15,7 @@ from karyoflow.steps import STEPS
 from runs import write_sheet
 
 PER_SAMPLE = ["ASSEMBLE", "CALL", "CLUSTER", "DENOISE", "EXPORT"]
+ALLELE_COUNTS, SNPS = 30_000_000, 1_000_000
 
 
 def edit(nextflow, source):
@@ -21,27 +23,47 @@ def edit(nextflow, source):
         file.write("\n")
 
 
-def test_every_step_runs_in_this_versions_image_and_records_its_versions(nextflow, cells):
-    images = nextflow.directives("task.container", "--snps", write_vcf(cells[0].with_name("a.vcf"), []))
-    assert set(images.values()) == {f"karyoflow:{__version__}"}
-    assert nextflow.executed == sorted(step.upper() for step in STEPS)
-    versions = yaml.safe_load((nextflow.results / "pipeline_info" / "versions.yml").read_text())
-    assert list(versions.pop("Workflow")) == ["nextflow"]
-    assert sorted(process.split(":")[-1] for process in versions) == nextflow.executed
-    assert {listed["karyoflow"] for listed in versions.values()} == {__version__}
+class TestAWholeRun:
+    """The last test resumes the run that the others read."""
 
+    @pytest.fixture(scope="class")
+    @classmethod
+    def given(cls, shared):
+        return "--snps", write_vcf(shared.folder / "a.vcf", []), "--batch_size", 2
 
-def test_resume_repeats_only_what_changed(nextflow, cells, tmp_path):
-    def repeated(*arguments):
-        nextflow.stub_run("-resume", "--batch_size", 2, *arguments)
-        return [process for process in nextflow.executed if process not in ("PLAN", "REPORT")]
+    @pytest.fixture(scope="class")
+    @classmethod
+    def told(cls, shared, given):
+        sizes = f"echo 100 1000 {ALLELE_COUNTS} {SNPS} > shape.txt"
+        site = f"process {{ withName: ASSEMBLE {{ afterScript = '{sizes}' }} }}"
+        told = shared.directives("[task.container, task.memory.bytes].join(' ')", *given, site=site)
+        return pd.DataFrame([text.split() for text in told.values()], list(told), ["image", "memory"])
 
-    everything = sorted(["BINS", "COUNT", "COUNT", *PER_SAMPLE])
-    assert repeated() == everything
-    write_sheet(tmp_path / "sheet.csv", tumour=cells[::-1])
-    assert repeated() == []
-    assert repeated("--clones", 3) == ["CALL", "CLUSTER", "EXPORT"]
-    assert repeated("--bin_size", 50_000) == everything
+    def test_every_step_runs_in_this_versions_image(self, told):
+        assert set(told.index) == {step.upper() for step in STEPS}
+        assert set(told["image"]) == {f"karyoflow:{__version__}"}
+
+    def test_every_step_records_its_versions(self, shared, told):
+        versions = yaml.safe_load((shared.results / "pipeline_info" / "versions.yml").read_text())
+        assert list(versions.pop("Workflow")) == ["nextflow"]
+        assert sorted(process.split(":")[-1] for process in versions) == sorted(told.index)
+        assert {listed["karyoflow"] for listed in versions.values()} == {__version__}
+
+    def test_call_asks_for_the_memory_that_alleles_take(self, told):
+        memory = told["memory"].astype(int)
+        assert memory["CALL"] - memory["CLUSTER"] == 10 * ALLELE_COUNTS + 200 * SNPS
+
+    def test_resume_repeats_only_what_changed(self, shared, given, told):
+        def repeated(*arguments):
+            shared.stub_run("-resume", "-c", "site.config", *given, *arguments)
+            return [process for process in shared.executed if process not in ("PLAN", "REPORT")]
+
+        everything = sorted(["BINS", "SNPS", "COUNT", "COUNT", *PER_SAMPLE])
+        assert shared.executed == sorted([*everything, "PLAN", "REPORT"])
+        write_sheet(shared.folder / "sheet.csv", tumour=sorted(shared.folder.glob("*.bam"), reverse=True))
+        assert repeated() == []
+        assert repeated("--clones", 3) == ["CALL", "CLUSTER", "EXPORT"]
+        assert repeated("--bin_size", 50_000) == everything
 
 
 def test_an_edit_repeats_only_the_steps_that_use_the_code(nextflow):
@@ -57,15 +79,24 @@ def test_an_edit_repeats_only_the_steps_that_use_the_code(nextflow):
     assert repeated() == ["CALL", "EXPORT", "PLAN", "REPORT"]
 
 
-def test_no_task_stages_thousands_of_files(nextflow, cells, tmp_path):
-    (tmp_path / "plate").mkdir()
-    for number in range(2_000):
-        (tmp_path / "plate" / f"{number}.bam").touch()
-    nextflow.stub_run(input="plate")
+@pytest.fixture
+def plates(cells, tmp_path):
+    """300 cells on two plates, of which one is linked. Another link leads back up."""
+    for plate in ("plates/one", "elsewhere"):
+        (tmp_path / plate).mkdir(parents=True)
+        for number in range(150):
+            (tmp_path / plate / f"{Path(plate).name}{number}.bam").touch()
+    (tmp_path / "plates" / "two").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "plates" / "one" / "loop").symlink_to(tmp_path / "plates")
+    return tmp_path / "plates"
+
+
+def test_linked_plates_are_followed_and_no_task_stages_all_their_files(nextflow, plates):
+    nextflow.stub_run(input=plates)
     staged = [
         sum(path.is_symlink() for path in Path(folder).rglob("*")) for folder in nextflow.tasks["workdir"]
     ]
-    assert nextflow.executed.count("COUNT") == 20
+    assert nextflow.executed.count("COUNT") == 3
     assert max(staged) == 101  # a batch and the bins
 
 
@@ -103,15 +134,7 @@ def test_lists_of_barcodes_are_tried_before_anything_is_counted(nextflow, cells,
     assert nextflow.executed == ["BINS", "CHECK_FILES", "COUNT", "PLAN"]
 
 
-def test_linked_plates_are_followed_and_an_unreadable_one_is_refused(nextflow, cells, tmp_path):
-    for plate, cell in zip(["plates/one", "elsewhere"], cells, strict=False):
-        (tmp_path / plate).mkdir(parents=True)
-        cell.rename(tmp_path / plate / cell.name)
-    (tmp_path / "plates" / "two").symlink_to(tmp_path / "elsewhere")
-    (tmp_path / "plates" / "one" / "loop").symlink_to(tmp_path / "plates")
-    nextflow.stub_run("--batch_size", 1, "--until", "count", input="plates")
-    assert nextflow.executed.count("COUNT") == 2
-
+def test_a_plate_that_is_lost_or_unreadable_is_refused(nextflow, plates, tmp_path):
     (tmp_path / "plates" / "three").symlink_to(tmp_path / "not mounted")
     assert "plates/three: is a link to something" in nextflow.stub_run(input="plates", status=1)
     (tmp_path / "plates" / "three").unlink()

@@ -12,7 +12,6 @@ from karyoflow.readout.names import driver_names, event_names
 from karyoflow.readout.regions import Region, parse_region
 from karyoflow.readout.sample import Sample
 from matrices import MB, chromosomes, result, tiled, with_cells
-from runs import karyoflow
 
 PLANTED = [
     ("chr2", 0, 150 * MB, 1),
@@ -109,12 +108,11 @@ def test_only_short_touching_gains_that_rise_to_an_amplification_are_one_finding
     assert found == [(0, 60, 0), (10, 15, 12), (70, 72, 70), (72, 74, 72), (98, 100, 98), (100, 102, 100)]
 
 
-def test_t10_reports_its_kras_amplicon_by_name_and_band(real_data, tmp_path):
-    karyoflow("run", "--input", real_data / "scdna/navin_t10_500kb/counts.tsv.gz", "--outdir", tmp_path)
-    t10 = anndata.read_h5ad(tmp_path / "counts" / "counts.h5ad")
+def test_t10_reports_its_kras_amplicon_by_name_and_band(t10_outdir):
+    t10 = anndata.read_h5ad(t10_outdir / "counts" / "counts.h5ad")
     amplicons = package.event_table(t10).query("cell == '' and kind == 'amplification' and drivers == 'KRAS'")
     assert amplicons[["name", "start", "end"]].to_numpy().tolist() == [
         ["12p12.1 amplification", 22_000_001, 26 * MB]
     ]
-    assert "KRAS (12p12.1): amplification" in (tmp_path / "multiqc_report.html").read_text()
+    assert "KRAS (12p12.1): amplification" in (t10_outdir / "multiqc_report.html").read_text()
     assert "KRAS" in [text.get_text() for ax in package.plot(t10).axes for text in ax.texts]
