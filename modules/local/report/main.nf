@@ -30,7 +30,8 @@ process REPORT {
     stub:
     """
     mkdir -p report/multiqc_sections
-    touch report/multiqc_report.html report/multiqc_sections/karyoflow_samples_mqc.json
+    touch report/multiqc_report.html report/cohort.drivers.tsv
+    touch report/multiqc_sections/karyoflow_samples_mqc.json report/multiqc_sections/karyoflow_frequencies_mqc.json
     karyoflow_task.py versions --process ${task.process} > versions.yml
     """
 }
