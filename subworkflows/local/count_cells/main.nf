@@ -34,13 +34,13 @@ def vcfOf(sample, options) {
 }
 
 // What ASSEMBLE's memory grows with, as far as the sizes of its files tell. With sites, about two thirds of a counting
-// task's file are allele counts, of 6 bytes each. cellsnp-lite's files take 20 bytes for one, or 5 when gzipped.
+// task's file are allele counts, of 6 bytes each. cellsnp-lite's files take 20 bytes for one, or 4 when gzipped.
 def estimatedSize(counts, sources, sites, alleleFiles) {
     def counted = counts.sum(0L) { path -> path.size() }
     def ofAlleles = sites ? counted - counted.intdiv(3) : 0L
     return [
         bytes: counted - ofAlleles + sources.sum(0L) { path -> path.size() },
-        alleles: ofAlleles.intdiv(6) + alleleFiles.sum(0L) { path -> path.size().intdiv(path.name.endsWith('.gz') ? 5 : 20) },
+        alleles: ofAlleles.intdiv(6) + alleleFiles.sum(0L) { path -> path.size().intdiv(path.name.endsWith('.gz') ? 4 : 20) },
     ]
 }
 
