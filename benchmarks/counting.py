@@ -3,7 +3,7 @@
     python benchmarks/counting.py FOLDER [cells] [single] [barcoded] [small] [unmarked] [alleles]
         [cram] [barcoded_cram] [fasta]
 
-The inputs are made in FOLDER on first use, about 8 GB for each case. Per-cell files are
+The inputs are made in FOLDER on first use, up to 8 GB for each case. Per-cell files are
 copies of a few distinct ones. Files are read once before they are timed, so none waits for the disk.
 """
 
@@ -24,6 +24,12 @@ DISTINCT_FILES = 2
 PILEUP_FILES = 10
 CASES = ["cells", "single", "barcoded", "small", "unmarked", "alleles", "cram", "barcoded_cram", "fasta"]
 RULE = ["-q", "20", "-F", "0xF84"]
+FLAG_AND_MAPQ, TAGS = 0x12, 0x800
+
+
+def decoding(fields: int) -> list[str]:
+    """Without these options, samtools 1.16 loads a CRAM's genome and restores every base just to count."""
+    return ["--input-fmt-option", f"required_fields={fields}", "--input-fmt-option", "decode_md=0"]
 
 
 class Bench:
@@ -119,9 +125,7 @@ class Bench:
 
     def barcoded(self) -> None:
         """One file of 1,000 cells and a million empty barcodes."""
-        self.one_file(self.barcoded_file())
-
-    def one_file(self, path: Path) -> None:
+        path = self.barcoded_file()
         command = ["samtools", "view", "-c", *RULE, "-@", self.threads if self.threads > 1 else 0, path]
         samtools = self.time("samtools view -c", command, [path])
         counting = self.karyoflow(path, "count", [path])
@@ -143,7 +147,8 @@ class Bench:
     def cram(self) -> None:
         """100 per-cell CRAM files of read pairs."""
         files = self.cell_files("cram", 100)
-        samtools = self.time("samtools view -c", [*self.each(files), "samtools", "view", "-c", *RULE], files)
+        peer = [*self.each(files), "samtools", "view", "-c", *RULE, *decoding(FLAG_AND_MAPQ)]
+        samtools = self.time("samtools view -c, of FLAG and MAPQ", peer, files)
         print(f"  count / samtools {self.karyoflow(files[0].parent, 'count', files) / samtools:.2f}")
 
     def barcoded_cram(self) -> None:
@@ -151,7 +156,12 @@ class Bench:
         path = self.folder / "barcoded.cram"
         if not path.exists():
             self.write_cram(path, self.n_records, seed=0, cells=1000, empty=10**6)
-        self.one_file(path)
+        command = ["samtools", "view", "-c", *RULE, "-@", self.threads if self.threads > 1 else 0, path]
+        peers = {"": [], ", of FLAG, MAPQ and tags": decoding(FLAG_AND_MAPQ | TAGS)}
+        peers[", of FLAG and MAPQ"] = decoding(FLAG_AND_MAPQ)
+        seconds = [self.time(f"samtools view -c{name}", [*command, *peers[name]], [path]) for name in peers]
+        counting = self.karyoflow(path, "count", [path])
+        print("  count / samtools", ", ".join(f"{counting / samtools:.2f}" for samtools in seconds))
 
     def fasta(self) -> None:
         """A genome of 3 billion bases, under gzip and under bgzip."""

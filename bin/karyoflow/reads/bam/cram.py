@@ -85,14 +85,16 @@ class CramFile:
 
     def runs(self, index: Path | None, regions: Collection[str]) -> Iterator[list[bytearray]]:
         """All records or, given an index, those of `regions`."""
-        read, source = sam_read1, self.header
-        if index:
-            entries = self.own(
-                sam_index_load2(self.file, self.name, os.fsencode(index.absolute())), hts_idx_destroy
-            )
-            names = (TEXT * len(regions))(*(region.encode() for region in regions))
-            read = hts_itr_multi_next
-            source = self.own(sam_itr_regarray(entries, self.header, names, len(names)), hts_itr_destroy)
+        if index is None:
+            yield from self.decode(sam_read1, self.header)
+            return
+        entries = self.own(sam_index_load2(self.file, self.name, os.fsencode(index)), hts_idx_destroy)
+        for region in regions:  # One iterator over several contigs takes five times as long.
+            iterator = sam_itr_regarray(entries, self.header, ctypes.byref(TEXT(region.encode())), 1)
+            yield from self.decode(hts_itr_multi_next, self.own(iterator, hts_itr_destroy))
+
+    def decode(self, read: Callable[[int, int, int], int], source: int) -> Iterator[list[bytearray]]:
+        """All that `read` gives. Its `source` is the header or an iterator."""
         record = self.own(bam_init1(), bam_destroy1)
         decoded = np.frombuffer(memoryview((ctypes.c_char * DECODED.itemsize).from_address(record)), DECODED)
         status = read(self.file, source, record)
