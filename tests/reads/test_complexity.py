@@ -68,7 +68,6 @@ def test_marks_lanes_order_and_format_make_no_difference(tmp_path, paired):
 
 def test_barcodes_share_no_copies_in_any_region_or_partition(tmp_path, monkeypatch):
     monkeypatch.setattr(duplicates, "HELD_FRAGMENTS", 10)
-    monkeypatch.setattr(duplicates, "PARTITION_BITS", 2)
     path = write_reads(tmp_path / "a.bam", copies("A") + copies("B") + copies(), index=True)
     obs = only_sample(path, tmp_path, barcodes=write_sheet(tmp_path / "list.txt", "A", "B", "C")).obs
     np.testing.assert_allclose(obs[COLUMNS], [EXPECTED, EXPECTED, [np.nan] * 4])

@@ -242,7 +242,9 @@ def test_a_result_of_a_matrix_is_refused(planted_result, tmp_path):
         karyoflow.split(planted_result.result, tmp_path, tmp_path.parent / "out")
 
 
-def test_real_cells_give_what_samtools_merges(real_data, tmp_path):
+def test_real_cells_that_are_sorted_on_disk_give_what_samtools_merges(real_data, tmp_path, monkeypatch):
+    monkeypatch.setattr(splitter, "SORTING_BYTES", 1)
+    monkeypatch.setattr(splitter, "LEAST_SORTING_BYTES", 1 << 21)
     paths = sorted(real_data.glob("reads/strandseq_bm510_chr17/*.bam"))[:2]
     sheet = write_sheet(tmp_path / "s.csv", "sample,path", *(f"s,{path}" for path in paths))
     cells = {path.stem: int(*samtools("view", "-c", path)) for path in paths}

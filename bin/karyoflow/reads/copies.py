@@ -15,6 +15,7 @@ from karyoflow.reads.duplicates import CELL_SHIFT, Spool
 from karyoflow.reads.rule import EXCLUDED, IS_DUPLICATE, IS_READ2
 
 MOLECULE = np.dtype([("key", "i8")])  # Its cell, 5' end and strand.
+PARTITION_BITS = 6  # A billion fragments leave 125 MB in each partition.
 PLACE_MASK = (1 << CELL_SHIFT - 1) - 1
 IS_PROPER_PAIR = 0x2
 IS_UNUSABLE = EXCLUDED & ~(IS_READ2 | IS_DUPLICATE)
@@ -25,7 +26,7 @@ class CopyCounter:
 
     def __init__(self, bin_size: int, min_mapq: int, scratch: Path) -> None:
         self.bin_size, self.min_mapq = bin_size, min_mapq
-        self.spool = Spool(scratch, MOLECULE)
+        self.spool = Spool(scratch, MOLECULE, PARTITION_BITS)
 
     def observe(self, records: Records, cells: np.ndarray, grid: np.ndarray) -> None:
         columns = records.offset, cells, records.contig, records.flag, records.mapq

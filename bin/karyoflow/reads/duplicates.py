@@ -22,8 +22,8 @@ def fragment_key(cell: np.ndarray, place: np.ndarray, reverse: np.ndarray | bool
 class Spool:
     """Fragments, or other entries, to be compared by key. `folder` takes those that do not fit in memory."""
 
-    def __init__(self, folder: Path, dtype: np.dtype) -> None:
-        self.folder, self.dtype = folder, dtype
+    def __init__(self, folder: Path, dtype: np.dtype, partition_bits: int | None = None) -> None:
+        self.folder, self.dtype, self.partition_bits = folder, dtype, partition_bits or PARTITION_BITS
         self.held: list[np.ndarray] = []
         self.n_held = 0
 
@@ -41,7 +41,9 @@ class Spool:
     def spill(self) -> None:
         """Append the held fragments to files chosen by key, so that equal keys meet in one file."""
         fragments = self.take_held()
-        partition = (fragments["key"].view(np.uint64) * SCATTER >> 64 - PARTITION_BITS).astype(np.uint16)
+        scattered = fragments["key"].view(np.uint64) * SCATTER
+        scattered >>= 64 - self.partition_bits
+        partition = scattered.astype(np.min_scalar_type(2**self.partition_bits - 1))  # One byte sorts faster.
         edges = np.cumsum(np.bincount(partition))[:-1]
         self.folder.mkdir(exist_ok=True)
         for number, part in enumerate(np.split(fragments.take(np.argsort(partition, kind="stable")), edges)):

@@ -36,7 +36,7 @@ def split(result: Path, input: Path, outdir: Path, options: Options) -> pd.DataF
 
     cells = grouped_cells(sample)
     with scratch_beside(outputs.table) as scratch:
-        splitter = Splitter(files, cells, layout.barcode_tag, options.fasta, scratch, options.cpus)
+        splitter = Splitter(files, cells, layout.barcode_tag, options.fasta, scratch.absolute(), options.cpus)
         splitter.split([*sample.clones, UNASSIGNED, NO_CELL])
         compare_with_run(sample, splitter.written[:-1], input)
         table = pd.DataFrame({"file": outputs.names, "clone": [*sample.clones, "", ""]})
