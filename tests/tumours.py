@@ -87,7 +87,7 @@ class Tumour:
             {"library": self.library, "group": self.group, "given_ploidy": self.given_ploidy}, names
         )
         counts, mappability = np.array(self.counts), np.broadcast_to(self.mappability, len(self.bins))
-        assessed = assess(counts, obs, replace(self.bins, mappability=mappability), self.placements)
+        assessed = assess(counts.copy(), obs, replace(self.bins, mappability=mappability), self.placements)
         with write_part(folder / "assemble.h5") as part:
             part.add(
                 obs=assessed.obs,

@@ -52,7 +52,7 @@ class Evidence:
         starts = profiles.segments.windows(span_bp).starts
         window = np.where(profiles.artefacts | in_receptor_loci(self.grid), -1, self.grid.labels(starts))
         cells = self.coverage.reweighted(profiles.bias).by_label(window, len(starts))
-        return Segments(self.grid, starts), cells.discounted(self.broad[:, None])
+        return Segments(self.grid, starts), cells.discount(self.broad[:, None])
 
     def with_libraries_refitted(self, profiles: Profiles, labels: np.ndarray) -> Self:
         """Each library's bias measured within the clones of `labels`, of which it may hold other shares."""

@@ -193,9 +193,7 @@ class Search:
         """For events that show only in many cells together."""
         profiles = clones.profiles
         windows, cells = self.evidence.on_windows(profiles, SPLITTING_BP)
-        cells = cells.discounted(
-            amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)]
-        )
+        cells.discount(amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)])
         return split_groups(cells, self.members(clones), windows.opens_contig, MIN_CELLS, self.threads)
 
     def split_by_alleles(self, splitter: Callable[..., np.ndarray], clones: Clones) -> np.ndarray:

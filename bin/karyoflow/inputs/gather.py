@@ -22,6 +22,7 @@ from karyoflow.reads.complexity import complexity_columns
 from karyoflow.reads.fates import FATES
 from karyoflow.reads.merge import drop_duplicates, merge_regions
 from karyoflow.store.counts import Counts
+from karyoflow.store.memory import take_bins
 from karyoflow.store.plan import PlannedSample
 from karyoflow.store.schema import sheet_column
 
@@ -149,8 +150,7 @@ def gather_matrices(sample: PlannedSample, files: list[Path], options: Options) 
             f"Sample {sample['name']} has only control wells. Analyse them with their plate's cells."
         )
     bins, kept = identify_matrix(given, np.sum(pooled, axis=0), files[0], options)
-    if not np.array_equal(kept, np.arange(len(given))):
-        cells.counts = [block.take(kept, axis=1) for block in cells.counts]
+    cells.counts = [take_bins(block, kept) for block in cells.counts]
     if (others := [name for name in given.rows if name not in bins.rows]) and not options.contigs:
         cells.notes.append(f"Contigs that are no chromosomes were left out: {some(others)}.")
 
@@ -164,19 +164,6 @@ def gather_matrices(sample: PlannedSample, files: list[Path], options: Options) 
     if np.isnan(bins.gc).all():
         cells.notes.append("The matrix has no GC content, so GC bias is not corrected. Give --fasta or --gc.")
     return cells, bins
-
-
-def stack(blocks: list[np.ndarray]) -> np.ndarray:
-    """Join blocks of cells, emptying `blocks` on the way so that the counts are in memory only once."""
-    dtype = np.result_type(np.uint16, *{block.dtype for block in blocks})
-    if len(blocks) == 1:
-        return blocks.pop().astype(dtype, copy=False)
-    matrix, row = np.empty((sum(map(len, blocks)), blocks[0].shape[1]), dtype), 0
-    while blocks:
-        block = blocks.pop(0)
-        matrix[row : row + len(block)] = block
-        row += len(block)
-    return matrix
 
 
 def cell_table(sample: PlannedSample, cells: GatheredCells) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from scipy import sparse
 from karyoflow.genome.bins import Bins
 from karyoflow.model.expectation import GC_GRID, Expectation
 from karyoflow.model.thresholds import MIN_CELLS
+from karyoflow.store.chunks import BLOCK_CELLS
 
 TINY = 1e-9
 # A cell has a pile-up where it exceeds what its group predicts by this factor and this many fragments.
@@ -48,6 +49,12 @@ class Sums:
     def discounted(self, dispersion: np.ndarray | float) -> Self:
         """The Poisson counts that carry as much evidence as these do at variance = dispersion * mean."""
         return type(self)(self.observed / dispersion, self.expected / dispersion)
+
+    def discount(self, dispersion: np.ndarray) -> Self:
+        """As `discounted`, but in place."""
+        for values in (self.observed, self.expected):
+            values /= dispersion
+        return self
 
 
 @njit(cache=True, nogil=True)
@@ -147,10 +154,13 @@ class Coverage:
         for cells, weight in self.expectation.libraries():
             exposure = self.exposure(labels, n_labels, weight)
             used = exposure.any(axis=0)
-            expected[cells] = self.expectation.curve[cells][:, used] @ exposure[:, used].T
+            by_stratum = np.ascontiguousarray(exposure[:, used].T)
+            for rows in np.array_split(np.flatnonzero(cells), -(-cells.sum() // BLOCK_CELLS)):
+                expected[rows] = self.expectation.curve[rows][:, used] @ by_stratum
         if self.hidden is not None:
-            expected -= (self.hidden @ membership(labels, n_labels).T).toarray()
-        return expected.clip(0)
+            hidden = (self.hidden @ membership(labels, n_labels).T).tocoo()
+            expected[hidden.row, hidden.col] -= hidden.data
+        return expected.clip(0, out=expected)
 
     def by_label(self, labels: np.ndarray, n_labels: int) -> Sums:
         return Sums(self.observed_by_label(labels, n_labels), self.expected_by_label(labels, n_labels))

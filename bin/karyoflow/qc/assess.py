@@ -20,6 +20,7 @@ from karyoflow.qc.cells import judge_cells
 from karyoflow.qc.mask import mask_bins
 from karyoflow.qc.panel.measuring import describe_panel, measure_panel
 from karyoflow.qc.panel.sharing import shared_bias
+from karyoflow.store.memory import take_bins
 from karyoflow.store.schema import PANEL_ARTEFACT
 
 
@@ -41,7 +42,7 @@ def assess(
 ) -> Assessment:
     """A sample's tables of cells and bins, with what its `counts`, (cells, bins), and the `normals` show.
 
-    `placements`, (bins, 2), has the reads of good and of low MAPQ, if they were seen.
+    The counts are consumed. `placements`, (bins, 2), has the reads of good and of low MAPQ, if known.
     """
     reason, annotated = mask_bins(bins, counts, placements)
     if not annotated.any():
@@ -53,7 +54,9 @@ def assess(
     flat = Expectation.without_libraries(np.ones((len(obs), len(GC_GRID)), np.float32), bins.gc, annotated)
     flat = replace(flat, weight=flat.weight.repeat(batch.max() + 1, axis=0), library=batch)
     readable_bins = replace(Bins.of(var[readable], {}), assembly=bins.assembly)
-    coverage = Coverage(counts.compress(readable, axis=1), flat.subset(bins=readable), readable_bins)
+    coverage = Coverage(
+        take_bins(counts, np.flatnonzero(readable)), flat.subset(bins=readable), readable_bins
+    )
     density = coverage.counts.sum(0, dtype=float) / annotated[readable]
     # An amplicon would outvote the rest in a GC curve.
     trusted = density <= AMPLIFIED * MAX_BIAS * (np.median(density) + 1)

@@ -27,7 +27,7 @@ def assess_with_controls(
     placements: np.ndarray | None,
     normals: Sequence[Normal],
 ) -> Assessment:
-    """As `assess`, which sees only the cells. `placements` must be of the cells alone too."""
+    """As `assess`, which sees and consumes only the cells' counts. `placements` must be theirs alone too."""
     is_cell = (obs["control"] == "").to_numpy()
     # The plan puts controls last, so that the cells' counts need no copy.
     own = counts[: is_cell.sum()] if is_cell[: is_cell.sum()].all() else counts[is_cell]

@@ -69,6 +69,7 @@ def run_in_child(job: Job) -> None:
 
 def serve(level: int, modules: list[str]) -> None:
     """Answer each job on standard input with the message of its failure, or with an empty one."""
+    jobs = os.fdopen(sys.stdin.fileno(), "rb")
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # The parent reports an interruption.
@@ -76,9 +77,9 @@ def serve(level: int, modules: list[str]) -> None:
     log_to_stderr(level)
     for module in modules:
         importlib.import_module(module)
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+    while jobs.peek():
         try:
-            pickle.load(sys.stdin.buffer)()
+            pickle.load(jobs)()
         except EXPECTED as error:
             pickle.dump(describe(error), answers)
         else:

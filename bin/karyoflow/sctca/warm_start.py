@@ -88,7 +88,7 @@ def find_structure(
     )
     starts = grid.windows(width)
     for _ in range(2):
-        groups = group_cells(coverage.by_window(starts).discounted(dispersion[:, None]), at_most, seed)
+        groups = group_cells(coverage.by_window(starts).discount(dispersion[:, None]), at_most, seed)
         pooled = coverage.by_group(groups, 1 / dispersion)
         pooled, prior, _, segments = segment_groups(pooled, grid, coverage.expectation.knows_gc)
         starts = segments.starts

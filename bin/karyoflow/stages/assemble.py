@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from karyoflow.inputs.alleles.gather import allele_reads, gap_warnings, gather_cellsnp, gather_counted
-from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads, stack
+from karyoflow.inputs.gather import cell_table, gather_matrices, gather_reads
 from karyoflow.inputs.normals import open_normals
 from karyoflow.options import Options
 from karyoflow.progress import kept_warnings, log
@@ -14,6 +14,7 @@ from karyoflow.store.atomic import scratch_beside
 from karyoflow.store.bins import read_bins
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.counts import Counts
+from karyoflow.store.memory import stack
 from karyoflow.store.parts import write_part
 from karyoflow.store.plan import PlannedSample, local_files
 from karyoflow.threads import single_threaded_libraries
@@ -47,22 +48,23 @@ def assemble(
     for note in [*cells.notes, f"The assembly is {genome.assembly or 'not known'}."]:
         log.info("%s", note)
 
-    normals = open_normals(options.normals or ())
-    assessed = assess_with_controls(matrix, cell_table(sample, cells), genome, cells.placements, normals)
-    warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
-    warnings += control_warnings(matrix, assessed.obs, assessed.var)
-    if alleles:
-        assessed.obs["allele_reads"] = allele_reads(alleles)
-        warnings += gap_warnings(alleles, genome, assessed.var["masked"].to_numpy())
-    for warning in warnings:
-        log.warning("%s: %s", sample["name"], warning)
-    warnings += dict.fromkeys([*sample.get("warnings", []), *logged])
-
+    obs, normals = cell_table(sample, cells), open_normals(options.normals or ())
     about: dict[str, object] = {"kind": kind, "genome": genome.assembly, "sex_contigs": genome.sex_contigs}
-    about |= {"notes": cells.notes, "warnings": warnings, **{name: cells.totals[name] for name in totals}}
+    about |= {"notes": cells.notes, **{name: cells.totals[name] for name in totals}}
     with write_part(out, options.cpus) as part:
+        # The counts are written first, because QC consumes them.
+        part.add_matrix("X", matrix.shape, matrix.dtype, (matrix[rows] for rows in cell_blocks(len(matrix))))
+        assessed = assess_with_controls(matrix, obs, genome, cells.placements, normals)
+        warnings = [*cells.warnings, *extent_warnings(genome, assessed.var["mask_reason"].to_numpy(str))]
+        warnings += control_warnings(matrix, assessed.obs, assessed.var)
+        if alleles:
+            assessed.obs["allele_reads"] = allele_reads(alleles)
+            warnings += gap_warnings(alleles, genome, assessed.var["masked"].to_numpy())
+        for warning in warnings:
+            log.warning("%s: %s", sample["name"], warning)
+        warnings += dict.fromkeys([*sample.get("warnings", []), *logged])
+
         part.add(obs=assessed.obs, var=assessed.var, obsm=assessed.obsm, varm=assessed.varm)
-        part.add(uns=assessed.uns | {"sample": sample["name"], "input": about})
+        part.add(uns=assessed.uns | {"sample": sample["name"], "input": about | {"warnings": warnings}})
         if alleles:
             part.add_allele_counts(alleles)
-        part.add_matrix("X", matrix.shape, matrix.dtype, (matrix[rows] for rows in cell_blocks(len(matrix))))

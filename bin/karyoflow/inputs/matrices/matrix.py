@@ -28,6 +28,7 @@ from karyoflow.inputs.regions import CONTIG_NAME
 from karyoflow.inputs.text import CONTROL, TableHeader, column_key
 from karyoflow.limits import check_size
 from karyoflow.progress import log
+from karyoflow.store.memory import ColumnBlocks, stack, take_bins
 from karyoflow.store.reading import reading
 from karyoflow.store.schema import CONTROL_REASONS
 
@@ -62,8 +63,7 @@ def read_matrix(path: Path) -> Matrix:
     check_cells(path, cells)
     check_raw(path, counts)
     bins, order = as_bins(path, table, is_like_bed=is_like_bed)
-    in_order = np.array_equal(order, np.arange(counts.shape[1]))
-    counts = counts if in_order else counts.take(order, axis=1)
+    counts = take_bins(counts, order)
     return Matrix(cells, with_even_counts(path, bins, counts), counts, controls or [""] * len(cells))
 
 
@@ -74,7 +74,7 @@ def read_wide(
     text = {role: place for role, place in columns.items() if role in BIN_COLUMNS}
     places = candidate_cells(path, header)
     check_size(path, len(places), 1)
-    tables, blocks = [], []
+    tables, blocks = [], ColumnBlocks()
     for table, block in read_table(path, header, text, places):
         tables.append(table)
         blocks.append(block)
@@ -83,7 +83,7 @@ def read_wide(
     if "start" not in table and "end" not in table:
         table = with_positions(path, header, table)
     table = table.assign(**{role: numbers(path, table, role) for role in ("start", "end")})
-    counts, headings = np.concatenate(blocks, axis=1), [header.names[place] for place in places]
+    counts, headings = blocks.joined(), [header.names[place] for place in places]
     kept = counted_cells(path, headings, counts, table["start"].to_numpy(), table["end"].to_numpy())
     cells = cell_names(path, header, [headings[column] for column in kept])
     return cells, table, counts if len(kept) == len(counts) else counts[kept]
@@ -173,7 +173,7 @@ def read_anndata(path: Path) -> tuple[list[str], pd.DataFrame, np.ndarray]:
             values = stored[rows] if is_dense else stored[rows].toarray()
             blocks.append(as_counts(path, values, partial(locate, first)))
     table = pd.DataFrame({role: var.iloc[:, place] for role, place in columns.items()})
-    return cells, table.astype({"chr": str}), np.concatenate(blocks)
+    return cells, table.astype({"chr": str}), stack(blocks)
 
 
 def check_cells(path: Path, cells: list[str]) -> None:
