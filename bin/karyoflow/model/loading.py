@@ -30,7 +30,7 @@ def deep_cells(sample: Parts) -> np.ndarray:
     return ~sample.obs["qc_reason"].isin([TOO_FEW, *CONTROL_REASONS.values()]).to_numpy(bool)
 
 
-def load_coverage(sample: Parts, cells: np.ndarray) -> Coverage:
+def load_coverage(sample: Parts, cells: np.ndarray, threads: int = 1) -> Coverage:
     """The counts of the chosen cells on the bins that are not masked."""
     if "library_bias" not in sample.varm:
         raise InputError(
@@ -41,7 +41,7 @@ def load_coverage(sample: Parts, cells: np.ndarray) -> Coverage:
     weight = var["weight"].to_numpy(np.float32) * sample.varm["library_bias"].T
     strata, library = gc_strata(var["gc"].to_numpy()), sample.obs["qc_batch"].to_numpy()
     expectation = Expectation(sample.obsm["gc_curve"], strata, weight, library).subset(cells, readable)
-    return Coverage(sample.counts(cells, readable), expectation, Bins.of(var[readable], sample.uns))
+    return Coverage(sample.counts(cells, readable, threads), expectation, Bins.of(var[readable], sample.uns))
 
 
 def load_dispersions(sample: Parts, cells: np.ndarray) -> Dispersions:

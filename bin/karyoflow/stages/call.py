@@ -36,7 +36,7 @@ def call(parts: Sequence[Path], out: Path, options: Options, *, rows: CuratedCel
         rows = of_cells(rows or {}, sample.obs.index.tolist(), sample.uns["sample"])
         passed, deep = passing_cells(sample), deep_cells(sample)
         votes = load_votes(sample, deep, options.cpus)
-        coverage, noise = load_coverage(sample, deep), load_dispersions(sample, deep)
+        coverage, noise = load_coverage(sample, deep, options.cpus), load_dispersions(sample, deep)
         obs, var, genome = sample.obs, sample.var, Bins.of(sample.var, sample.uns)
         curves, thresholds = sample.obsm["gc_curve"], sample.uns["qc_thresholds"]
     replicating = obs["is_s_phase"].to_numpy(bool)[deep]

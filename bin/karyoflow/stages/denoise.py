@@ -26,7 +26,7 @@ def denoise(parts: Sequence[Path], out: Path, options: Options) -> None:
     device = choose_device(options.device)
     with Parts(*parts) as sample:
         passed, readable = passing_cells(sample), ~sample.var["masked"].to_numpy(bool)
-        coverage, noise = load_coverage(sample, passed), load_dispersions(sample, passed)
+        coverage, noise = load_coverage(sample, passed, options.cpus), load_dispersions(sample, passed)
     settings, skipped = named_settings(options.sctca_preset, options.sctca_variant), ""
     if passed.sum() < MIN_TRAINING_CELLS:
         settings = replace(named_settings("default", "full"), steps=0)

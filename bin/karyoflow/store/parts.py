@@ -5,6 +5,7 @@ key. The result file is itself a part.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,8 @@ from karyoflow.store.alleles import COUNTS, SITES, AlleleCounts
 from karyoflow.store.atomic import atomic
 from karyoflow.store.chunks import StoredMatrix, cell_blocks, write_matrix
 from karyoflow.store.hdf5 import create_hdf5
+
+MAX_READERS = 4  # Each holds several copies of a block, and more of them only wait for HDF5.
 
 
 class Parts:
@@ -109,15 +112,20 @@ class Parts:
         """Raw counts on disk, (cells, bins)."""
         return next(StoredMatrix(file["X"]) for file in self._files if "X" in file)
 
-    def counts(self, cells: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    def counts(self, cells: np.ndarray, bins: np.ndarray, threads: int = 1) -> np.ndarray:
         """Raw counts of the cells and bins chosen by two boolean masks, as uint16 where they fit."""
-        chosen = np.empty((cells.sum(), bins.sum()), np.uint16)
-        for rows in cell_blocks(len(cells)):
-            block = self.X[rows][cells[rows]].compress(bins, axis=1)
-            if block.max(initial=0) > np.iinfo(chosen.dtype).max:
-                chosen = chosen.astype(np.uint32)
-            first = cells[: rows.start].sum()
+
+        def fill(rows: slice) -> bool:
+            block, first = stored[rows][cells[rows]].compress(bins, axis=1), cells[: rows.start].sum()
             chosen[first : first + len(block)] = block
+            return block.max(initial=0) <= np.iinfo(chosen.dtype).max
+
+        stored = self.X
+        with ThreadPoolExecutor(min(threads, MAX_READERS)) as pool:
+            for dtype in (np.uint16, np.uint32):
+                chosen = np.empty((cells.sum(), bins.sum()), dtype)
+                if all(list(pool.map(fill, cell_blocks(len(cells))))):
+                    break
         return chosen
 
 
