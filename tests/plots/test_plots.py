@@ -131,7 +131,7 @@ def test_an_annotation_sorts_each_clone_and_has_a_key(planted_result):
     (strip,) = (ax for ax in figure.axes if ax.get_title("center") == "site")
     key = figure.legends[0]
     assert [text.get_text() for text in key.texts] == ["_liver 2", "_liver 10"]
-    runs = [colour for colour, _ in groupby(map(to_hex, strip.images[0].get_array()[:, 0]))]
+    runs = [colour for colour, _ in groupby(map(to_hex, strip.images[0].get_array()[:, 0] / 255))]
     assert runs[:9] == 3 * [*(dot.get_color() for dot in key.legend_handles), "#ffffff"]
 
 

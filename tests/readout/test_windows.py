@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from karyoflow.genome.bins import Bins
+from karyoflow.readout.runs import Runs
 from karyoflow.readout.tables import segments
 from karyoflow.readout.windows import Windows
 
@@ -15,6 +16,10 @@ SEEDS = st.integers(0, 2**32 - 1)
 def sample_of(var):
     bins = Bins.of(var.assign(gc=np.nan, map=np.nan), {})
     return SimpleNamespace(var=var, bins=bins, chromosomes=list(bins.names))
+
+
+def runs_of(state, var):
+    return Runs.of(state, var["masked"].to_numpy(), sample_of(var).bins.contig)
 
 
 def ragged_bins(rng):
@@ -40,7 +45,9 @@ def test_windows_match_a_plain_groupby(seed, step):
     groups = pd.DataFrame(state.T)[usable].groupby(keys, observed=True)
     grid = Windows(sample_of(var), step)
     assert np.array_equal(grid.sum(state), groups.sum().T)
-    assert np.array_equal(grid.median(state), groups.quantile(0.5, interpolation="lower").T)
+    for share in (0, 0.5, 1):
+        (found,) = grid.quantiles(runs_of(state, var), share)
+        assert np.array_equal(found, groups.quantile(share, interpolation="lower").T)
 
 
 def test_sums_do_not_overflow_the_type_of_the_counts():
@@ -54,7 +61,7 @@ def test_segments_give_back_the_calls(seed):
     var = ragged_bins(rng)
     state = rng.choice([-1, 2, 2, 2, 300], (3, len(var)))
     state[:, var["masked"]] = -1
-    runs = segments(state, ["0", "1", "2"], Windows(sample_of(var)))
+    runs = segments(runs_of(state, var), ["0", "1", "2"], Windows(sample_of(var)))
     rebuilt = np.full(state.shape, -1)
     for run, first, stop in zip(runs.itertuples(), *sample_of(var).bins.overlapping(runs), strict=True):
         rebuilt[int(run.name), first:stop] = run.copy_number

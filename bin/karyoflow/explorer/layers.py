@@ -9,9 +9,10 @@ from joblib import Parallel, delayed
 from karyoflow.explorer.packing import CELL_SCALE, CLONE_SCALE
 from karyoflow.explorer.resolution import allele_windows, close_ups, count_windows
 from karyoflow.exports.folder import MAX_THREADS
-from karyoflow.genome.bins import changes
 from karyoflow.readout.alleles import READ_LAYERS, balance
+from karyoflow.readout.runs import Runs
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.tables import stretches
 from karyoflow.readout.windows import Windows, ratio
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.schema import NO_CALL
@@ -80,32 +81,25 @@ class Layers:
 
     def calls(self) -> dict[str, Any]:
         sample = self.sample
+        layers = ["state", "haplotype_a"] if sample.has_alleles else ["state"]
 
         def of_cells(rows: slice) -> np.ndarray:
-            haplotype_a = sample.layers["haplotype_a"][rows] if sample.has_alleles else None
-            return self.runs(sample.layers["state"][rows], haplotype_a)
+            return self.runs(*(sample.cell_runs(rows, layer) for layer in layers))
 
-        haplotype_a = sample.varm["clone_haplotype_a"].T if sample.has_alleles else None
         return {
             "cells": np.concatenate(list(self.each_block(of_cells))),
-            "clones": self.runs(sample.varm["clone_state"].T, haplotype_a),
+            "clones": self.runs(*(sample.runs_of(sample.varm[f"clone_{layer}"].T) for layer in layers)),
         }
 
-    def runs(self, state: np.ndarray, haplotype_a: np.ndarray | None) -> np.ndarray:
-        """Stretches of equal calls, row after row, (runs, 4): bins, copies, copies of A, and `Balance`."""
-        usable = self.bins.usable
-        normal = self.sample.var["normal_state"].to_numpy()[usable]
-        opens = np.zeros((len(state), len(usable)), bool)
-        opens[:, changes(normal, np.diff(self.sample.bins.contig[usable], prepend=-1) != 0)] = True
-        for calls in (state,) if haplotype_a is None else (state, haplotype_a):
-            unmasked = calls.take(usable, axis=1)
-            opens[:, 1:] |= unmasked[:, 1:] != unmasked[:, :-1]
-        starts = np.flatnonzero(opens)
-        row, first = np.unravel_index(starts, opens.shape)
-        copies = state[row, usable[first]]
-        of_a = np.full_like(copies, NO_CALL) if haplotype_a is None else haplotype_a[row, usable[first]]
-        columns = [np.diff(starts, append=opens.size), copies, of_a, balance(copies, of_a, normal[first])]
-        return np.column_stack(columns).astype(np.int32)
+    def runs(self, state: Runs, *haplotype_a: Runs) -> np.ndarray:
+        """Stretches of equal calls, row after row, (runs, 4): bins, copies, copies of A, and `Balance`.
+
+        The normal genome changes only between contigs, and so ends no stretch of its own.
+        """
+        _, first, length, (copies, *alleles) = stretches(self.bins, state, *haplotype_a)
+        of_a = alleles[0] if alleles else np.full_like(copies, NO_CALL)
+        normal = self.sample.var["normal_state"].to_numpy()[self.bins.usable[first]]
+        return np.column_stack([length, copies, of_a, balance(copies, of_a, normal)]).astype(np.int32)
 
     def allele_reads(self) -> dict[str, Any]:
         """The reads of both haplotypes: the cells' in wide windows, and the clones' in single bins."""

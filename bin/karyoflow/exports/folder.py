@@ -36,7 +36,8 @@ def export_clones(sample: Sample, paths: dict[str, Path]) -> None:
         write_table(gene_table(sample), paths["genes.tsv"])
     write_table(error_rates(sample), paths["error_rates.tsv"])
     write_table(clone_shares(sample), paths["clone_shares.tsv"])
-    write_seg(segments(sample.varm["clone_state"].T, sample.clones, Windows(sample)), paths["clones.seg"])
+    state = sample.runs_of(sample.varm["clone_state"].T)
+    write_seg(segments(state, sample.clones, Windows(sample)), paths["clones.seg"])
     write_bed(sample.uns["events"], paths["events.bed"])
     write_newick(clone_tree(sample), paths["tree.newick"])
     medicc2.write_totals(sample, paths["medicc2.tsv"])
@@ -49,7 +50,7 @@ def export_cells(sample: Sample, paths: dict[str, Path], options: Options) -> No
     bins, hmmcopy = Windows(sample), HmmcopyTable(sample, options.export_bin_size)
 
     def convert(rows: slice) -> tuple[pd.DataFrame, bytes]:
-        state = sample.layers["state"][rows]
+        state = sample.cell_runs(rows)
         return segments(state, sample.obs.index[rows], bins), hmmcopy.encode(rows, sample.X[rows], state)
 
     def convert_haplotypes(rows: slice) -> bytes:

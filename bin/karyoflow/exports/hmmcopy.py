@@ -11,6 +11,7 @@ from isal import igzip
 from karyoflow.exports.text import inert
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.contigs import short_name
+from karyoflow.readout.runs import Runs
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows, ratio
 
@@ -35,9 +36,9 @@ class HmmcopyTable:
         )
         self.names = _csv_rows(sample.obs.index.map(inert).to_frame(), ending="\n")
 
-    def encode(self, rows: slice, counts: np.ndarray, state: np.ndarray) -> bytes:
-        """The rows of the cells `rows`, from their counts and calls, both (cells, bins)."""
-        reads, median = self.grid.sum(counts), self.grid.median(state)
+    def encode(self, rows: slice, counts: np.ndarray, state: Runs) -> bytes:
+        """The rows of the cells `rows`, from their counts, (cells, bins), and their calls."""
+        reads, (median,) = self.grid.sum(counts), self.grid.quantiles(state, 0.5)
         copy = ratio(reads, self.curve[rows] @ self.strata).round(DECIMALS)
         called = median >= 0
         cell, window = np.nonzero(called)

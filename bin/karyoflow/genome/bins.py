@@ -159,10 +159,13 @@ class Bins:
     def overlapping(self, regions: "pd.DataFrame") -> tuple[np.ndarray, np.ndarray]:
         """The bins `first:stop` that each row of `chr`, `start` and `end` overlaps. There may be none."""
         first, stop = np.zeros((2, len(regions)), int)
-        for name, bins in self.rows.items():
-            here = (regions["chr"] == name).to_numpy(bool)
-            first[here] = bins.start + self.end[bins].searchsorted(regions["start"][here])
-            stop[here] = bins.start + self.start[bins].searchsorted(regions["end"][here], "right")
+        contig, names = regions["chr"].factorize()
+        start, end = regions["start"].to_numpy(), regions["end"].to_numpy()
+        for number, name in enumerate(names):
+            if bins := self.rows.get(name):
+                here = contig == number
+                first[here] = bins.start + self.end[bins].searchsorted(start[here])
+                stop[here] = bins.start + self.start[bins].searchsorted(end[here], "right")
         return first, stop
 
     def within(self, regions: "pd.DataFrame") -> np.ndarray:

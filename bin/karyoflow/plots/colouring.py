@@ -2,11 +2,10 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from scipy.ndimage import binary_opening
 
-from karyoflow.plots.style import ALLELE_COLOURS, COPY_KEY, INK, copy_colours
+from karyoflow.plots.raster import fill_axes
+from karyoflow.plots.style import ALLELE_COLOURS, COPY_KEY, INK, as_bytes, copy_colours
 from karyoflow.readout.alleles import BALANCE_NAMES, Balance
 
 MIN_MARK_PIXELS = 5  # A narrower mark is lost among the lines between chromosomes.
@@ -14,8 +13,7 @@ MIN_MARK_PIXELS = 5  # A narrower mark is lost among the lines between chromosom
 
 def allele_colours(balance: np.ndarray) -> np.ndarray:
     """RGB bytes, (..., 3), for values of `Balance`. White where there is no call."""
-    palette = to_rgba_array([*(ALLELE_COLOURS[value] for value in Balance), "white"])[:, :3]
-    return (palette * 255).round().astype(np.uint8)[balance]
+    return as_bytes([*(ALLELE_COLOURS[value] for value in Balance), "white"]).take(balance, axis=0)
 
 
 def widened(pixels: np.ndarray, is_marked: np.ndarray, contig: np.ndarray) -> np.ndarray:
@@ -23,12 +21,15 @@ def widened(pixels: np.ndarray, is_marked: np.ndarray, contig: np.ndarray) -> np
 
     `contig` has a number for each column of pixels, and no run spreads beyond its own.
     """
-    is_short = is_marked & ~binary_opening(is_marked, np.ones((1, MIN_MARK_PIXELS), bool))
-    shown, columns = pixels.copy(), np.arange(len(contig))
+    shown, columns = pixels.copy(), len(contig)
+    row, edge = np.nonzero(np.diff(is_marked, prepend=False, append=False))
+    is_short = edge[1::2] - edge[::2] < MIN_MARK_PIXELS
+    row, first, last = row[::2][is_short], edge[::2][is_short], edge[1::2][is_short] - 1
     for distance in range(MIN_MARK_PIXELS // 2, 0, -1):  # The nearest run is drawn last.
-        for source in ((columns + step).clip(0, columns[-1]) for step in (distance, -distance)):
-            spreads = is_short[:, source] & ~is_marked & (contig[source] == contig)
-            shown[spreads] = pixels[:, source][spreads]
+        for source, step in ((first, -distance), (last, distance)):
+            target = (source + step).clip(0, columns - 1)
+            spreads = ~is_marked[row, target] & (contig[source] == contig[target])
+            shown[row[spreads], target[spreads]] = pixels[row[spreads], source[spreads]]
     return shown
 
 
@@ -41,16 +42,12 @@ def draw_key(figure: Figure, left: float, bottom: float, alleles: bool) -> None:
             ax, "Alleles", [*BALANCE_NAMES.values(), "No call"], allele_colours(np.array([*Balance, -1]))
         )
     else:
-        draw_copy_key(ax)
-
-
-def draw_copy_key(ax: Axes) -> None:
-    labels = [f"{copies}{'+' * (copies == max(COPY_KEY))}" for copies in COPY_KEY]
-    _fill_key(ax, "Copies", labels, copy_colours(np.array(list(COPY_KEY))))
+        labels = [f"{copies}{'+' * (copies == max(COPY_KEY))}" for copies in COPY_KEY]
+        _fill_key(ax, "Copies", labels, copy_colours(np.array(list(COPY_KEY))))
 
 
 def _fill_key(ax: Axes, name: str, labels: list[str], colours: np.ndarray) -> None:
-    ax.imshow(colours[None], aspect="auto", interpolation="none")
+    fill_axes(ax, colours[None], (-0.5, len(colours) - 0.5, 0.5, -0.5))
     for place, (label, colour) in enumerate(zip(labels, colours, strict=True)):
         ink = INK if colour.mean() > 140 else "white"
         ax.text(place, 0.05, label, ha="center", va="center", fontsize=7, color=ink)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from karyoflow.plots.axis import chromosome_labels
-from karyoflow.plots.style import DPI, FAINT, INK, MUTED, STATE_COLOURS, WIDTH, Canvas, styled
+from karyoflow.plots.style import DPI, FAINT, INK, MUTED, STATE_COLOURS, WIDTH, Canvas, fill_steps, styled
 from karyoflow.readout.evidence import count_of
 
 # Each has its sign on the axis, a pale colour for the samples and a dark one for the cells.
@@ -52,7 +52,7 @@ def _draw_genome(ax: Axes, table: pd.DataFrame) -> None:
         """The steps between two windows have no width, unless there is a gap."""
         heights = np.column_stack([top, np.full(len(top), bottom)]).ravel()[:-1]
         if len(heights):
-            ax.stairs(heights, edges, baseline=bottom, fill=True, color=colour, linewidth=0, snap=False)
+            fill_steps(ax, heights, edges, colour, baseline=bottom, snap=False)
 
     for kind, (sign, pale, dark) in KINDS.items():
         fill(100 * sign * table[f"{kind}_samples"] / table["samples"], 0, pale)

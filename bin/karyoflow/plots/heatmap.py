@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
 
 from karyoflow.plots.annotations import Annotation, draw_legends, legend_inches
 from karyoflow.plots.axis import LABEL_WIDTH, GenomeAxis
-from karyoflow.plots.colouring import allele_colours, draw_copy_key, draw_key, widened
-from karyoflow.plots.rows import Rows, cell_groups, shortened
+from karyoflow.plots.colouring import allele_colours, draw_key, widened
+from karyoflow.plots.rows import MARGIN_LETTERS, Rows, cell_groups, shortened
 from karyoflow.plots.style import (
     DPI,
     INK,
@@ -18,9 +18,11 @@ from karyoflow.plots.style import (
     STATE_COLOURS,
     WIDTH,
     Canvas,
-    canvas,
+    Margins,
+    as_bytes,
     clone_colours,
     copy_colours,
+    fill_steps,
     styled,
 )
 from karyoflow.plots.tree import draw_tree
@@ -101,7 +103,7 @@ def genome_heatmap(
     _draw_metric(column(RIGHT + 0.5, 0.36), sample, rows, "mapd", "MAPD")
     for place, strip in enumerate(strips):
         ax = column(RIGHT + 0.92 + place * STRIP_INCHES, 0.11)
-        rows.show(ax, strip.colours[rows.cells, None])
+        rows.show(ax, as_bytes(strip.colours)[rows.cells, None])
         ax.set_title(strip.name, fontsize=7, pad=3, rotation=90, loc="center")
     draw_key(figure, left - names, legends + 0.17, alleles)
     draw_legends(figure, strips, left)
@@ -132,7 +134,8 @@ def _mark_focal_events(ax: Axes, sample: Sample, axis: GenomeAxis) -> None:
 def _draw_groups(ax: Axes, sample: Sample, rows: Rows) -> None:
     """Each band's name and size, and each cell's clone: replicating cells have one too."""
     colours = clone_colours(sample)
-    rows.show(ax, to_rgba_array([colours[clone] for clone in sample.clone[rows.cells]])[:, None])
+    clone = pd.Index(colours).get_indexer(sample.clone[rows.cells])
+    rows.show(ax, as_bytes(list(colours.values()))[clone, None])
     for group, centre in zip(rows.groups, rows.centres, strict=True):
         label = f"{shortened(group.name, MAX_NAME)} ({len(group.cells):,})"
         ax.text(-0.4, centre, label, ha="right", va="center", fontsize=8, color=group.colour, weight="bold")
@@ -141,7 +144,7 @@ def _draw_groups(ax: Axes, sample: Sample, rows: Rows) -> None:
 def _draw_metric(ax: Axes, sample: Sample, rows: Rows, column: str, name: str) -> None:
     """Bars on a scale on which a typical good cell fills 40%."""
     values = np.nan_to_num(sample.obs[column].to_numpy(float)[rows.cells], posinf=0)
-    ax.stairs(values, np.arange(len(values) + 1), orientation="horizontal", fill=True, color=MUTED, lw=0)
+    fill_steps(ax, values, np.arange(len(values) + 1), MUTED, orientation="horizontal")
     ax.set_xlim(0, 2.5 * np.nan_to_num(sample.typical(column)) or 1)
     ax.set_title(name, fontsize=7, pad=3)
 
@@ -155,16 +158,17 @@ def raw_beside_denoised(sample: Sample, region: Region) -> Canvas:
     groups = [group for group in cell_groups(sample) if np.isfinite(denoised[group.cells]).any()]
     height = max(2.7, 0.16 * len(groups))
     rows = Rows(groups, denoised, round(height * DPI))
-    figure = canvas(height + 1.2)
-    axes = figure.subplot_mosaic("RRDD;K...", height_ratios=[height, 0.16])
+    left = 0.25 + LETTER_INCHES * min(max(len(group.name) for group in groups), MARGIN_LETTERS)
+    figure = Canvas((WIDTH, height + 1.1), dpi=DPI)
+    axes = figure.grid(1, 2, Margins(left, right=0.15, above=0.28, below=0.82, across=0.25))
     panels = [
-        ("R", "Raw counts, corrected for bias", read_counts(sample, grid)[0]),
-        ("D", "Denoised", denoised),
+        ("Raw counts, corrected for bias", read_counts(sample, grid)[0]),
+        ("Denoised", denoised),
     ]
-    for key, title, copies in panels:
-        rows.paint(axes[key], copy_colours(rows.pixels(copies, axis, grid, COLUMNS * 5 // 8)), axis)
-        axis.decorate(axes[key], INK)
-        axes[key].set_title(title)
-    rows.name_bands(axes["R"])
-    draw_copy_key(axes["K"])
+    for ax, (title, copies) in zip(axes, panels, strict=True):
+        rows.paint(ax, copy_colours(rows.pixels(copies, axis, grid, COLUMNS * 5 // 8)), axis)
+        axis.decorate(ax, INK)
+        ax.set_title(title)
+    rows.name_bands(axes[0])
+    draw_key(figure, max(left, 0.55), 0.1, alleles=False)
     return figure

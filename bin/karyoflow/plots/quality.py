@@ -12,12 +12,16 @@ from natsort import natsorted
 
 from karyoflow.model.expectation import GC_GRID
 from karyoflow.plots.style import (
+    DPI,
     FAINT,
     FATE_COLOURS,
     INK,
+    WIDTH,
     Canvas,
+    Margins,
+    add_depth_key,
     add_legend,
-    canvas,
+    fill_steps,
     short_number,
     styled,
 )
@@ -42,15 +46,17 @@ def quality_figure(sample: Sample) -> Canvas:
     has_gc = sample.var["gc"].notna().any()
     panels = len(metrics) + has_gc
     columns = panels if panels <= 4 else 3
-    figure = canvas(2.1 * np.ceil(panels / columns) + 0.3)
-    grid = figure.add_gridspec(-(-panels // columns), columns)
-    for position, name in enumerate(metrics):
-        _draw_distribution(figure.add_subplot(grid[position]), sample, name, thresholds.get(name, np.nan))
+    lines = -(-panels // columns)
+    figure = Canvas((WIDTH, 2.1 * lines + 0.3), dpi=DPI)
+    margins = Margins(left=0.62, right=0.2, above=0.55, below=0.28, across=0.7, down=0.55)
+    axes = figure.grid(lines, columns, margins, panels)
+    for ax, name in zip(axes, metrics, strict=False):
+        _draw_distribution(ax, sample, name, thresholds.get(name, np.nan))
     if has_gc:
-        _draw_gc_curves(figure.add_subplot(grid[panels - 1]), sample)
+        _draw_gc_curves(axes[-1], sample)
     counts = {fate: (sample.fate == fate).sum() for fate in FATE_COLOURS}
     keys = {f"{fate} ({count:,})": FATE_COLOURS[fate] for fate, count in counts.items() if count}
-    add_legend(figure, keys, loc="outside upper left", ncols=len(keys))
+    add_legend(figure, keys, loc="upper left", borderaxespad=0, ncols=len(keys))
     return figure
 
 
@@ -75,9 +81,11 @@ def _draw_distribution(ax: Axes, sample: Sample, name: str, threshold: float) ->
     below = np.zeros(BARS)
     for fate, colour in FATE_COLOURS.items():
         counts = np.histogram(values[known & (sample.fate == fate)].clip(edges[0], edges[-1]), edges)[0]
-        ax.stairs(below + counts, edges, baseline=below, fill=True, color=colour, linewidth=0)
+        if counts.any():
+            fill_steps(ax, below + counts, edges, colour, baseline=below)
         below = below + counts
     ax.set(title=METRICS.get(name, name), ylabel="Cells", ylim=(0, 1.08 * max(below.max(), 1)))
+    ax.set_xlim(edges[0], edges[-1])
     ax.xaxis.set_major_formatter(short_number)
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     if np.isfinite(threshold):
@@ -125,13 +133,13 @@ def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
     columns = min(len(plates), 3) if len(plates) <= 9 else 5
     width = min(4.2, 10 / columns)
     lines = -(-len(plates) // columns)
-    figure = canvas(lines * (width * min(shape[0] / shape[1], 1.5) + 0.3), columns * width + 1)
+    figure = Canvas((columns * width + 1, lines * (width * min(shape[0] / shape[1], 1.5) + 0.3)), dpi=DPI)
+    margins = Margins(left=0.3, right=1.05, above=0.27, below=0.23, across=0.35, down=0.5)
     depth = sample.obs["fragments"].to_numpy().clip(min=1)
     usual = max(sample.typical("fragments"), 1)
     scale = LogNorm(usual / 4, usual * 4)
     size = (0.68 * 72 * width / max(shape[1], shape[0] / 1.5)) ** 2
-    for position, (name, plate) in enumerate(plates):
-        ax = figure.add_subplot(lines, columns, position + 1)
+    for ax, (name, plate) in zip(figure.grid(lines, columns, margins, len(plates)), plates, strict=True):
         _draw_plate(ax, shape, bool(plate["lettered"].all()), size)
         dots = ax.scatter(plate["column"], plate["row"], size, depth[plate.index], norm=scale, linewidths=0)
         failed = plate[sample.fate[plate.index] == FAILED]
@@ -149,10 +157,7 @@ def plate_figure(sample: Sample, wells: pd.DataFrame) -> Canvas:
             linewidths=0.9,
         )
         ax.set_title(str(name))
-    ticks = usual * 2.0 ** np.arange(-2, 3)
-    bar = figure.colorbar(dots, ax=figure.axes, label="Fragments", extend="both", shrink=0.8 / lines)
-    bar.set_ticks(list(ticks), labels=[short_number(tick) for tick in ticks])
-    bar.minorticks_off()
+    add_depth_key(figure, dots, usual * 2.0 ** np.arange(-2, 3), extend="both")
     return figure
 
 

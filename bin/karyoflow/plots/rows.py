@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from karyoflow.plots.axis import GenomeAxis
+from karyoflow.plots.raster import fill_axes
 from karyoflow.plots.style import FATE_COLOURS, INK, MUTED, clone_colours
 from karyoflow.readout.sample import CONTROL, DOUBLET, EXCLUDED, FAILED, PASSED, REPLICATING, Sample
 from karyoflow.readout.tree import clone_tree
@@ -83,8 +84,8 @@ class Rows:
         ax.spines[:].set_visible(True)
 
     def show(self, ax: Axes, colours: np.ndarray, limits: tuple[int, int] = (0, 1)) -> None:
-        """Draw an image with one row for each of `cells`."""
-        ax.imshow(colours, extent=(*limits, len(self.cells), 0), aspect="auto", interpolation="none")
+        """Draw RGB bytes with one row for each of `cells`."""
+        fill_axes(ax, colours, (*limits, len(self.cells), 0))
         ax.set_yticks([])
 
     def name_bands(self, ax: Axes) -> None:

@@ -3,13 +3,19 @@
 from collections.abc import Callable, Mapping
 from functools import wraps
 from io import BytesIO
-from typing import Any, ParamSpec, TypeVar
+from itertools import islice, product
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
+from matplotlib.patches import StepPatch
+from matplotlib.ticker import FixedFormatter
 
 from karyoflow.readout.alleles import Balance
 from karyoflow.readout.sample import CONTROL, DOUBLET, EXCLUDED, FAILED, PASSED, REPLICATING, Sample
@@ -44,6 +50,7 @@ SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # Otherwise every title measures the axes' ticks, to keep clear of them.
     "axes.edgecolor": MUTED,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
@@ -59,8 +66,37 @@ Arguments = ParamSpec("Arguments")
 Drawn = TypeVar("Drawn")
 
 
+class Margins(NamedTuple):
+    """In inches: around a grid of axes, and between its columns and its rows."""
+
+    left: float
+    right: float
+    above: float
+    below: float
+    across: float = 0
+    down: float = 0
+
+
 class Canvas(Figure):
     """A figure that a notebook shows without pyplot."""
+
+    def grid(self, rows: int, columns: int, margins: Margins, count: int | None = None) -> list[Axes]:
+        """The first `count` axes, row by row. A layout engine would take as long as the drawing."""
+        size = self.get_size_inches()
+        width = (size[0] - margins.left - margins.right - (columns - 1) * margins.across) / columns
+        height = (size[1] - margins.above - margins.below - (rows - 1) * margins.down) / rows
+        axes = []
+        for row, column in islice(product(range(rows), range(columns)), count):
+            left = margins.left + column * (width + margins.across)
+            bottom = margins.below + (rows - 1 - row) * (height + margins.down)
+            axes.append(self.add_axes(tuple(np.array([left, bottom, width, height]) / np.tile(size, 2))))
+        return axes
+
+    def pixels(self) -> np.ndarray:
+        """RGBA bytes, (height, width, 4). Saving would lay the figure out in a pass of its own first."""
+        canvas = FigureCanvasAgg(self)
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())
 
     def encode(self, format: str) -> bytes:
         data = BytesIO()
@@ -82,10 +118,6 @@ def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
     return with_settings
 
 
-def canvas(height: float, width: float = WIDTH) -> Canvas:
-    return Canvas((width, height), dpi=DPI, layout="constrained")
-
-
 def clone_colours(sample: Sample) -> dict[str, str]:
     """By clone name, and the same after curation. The empty name is that of cells without a clone."""
     ranks = sample.uns.get("curation", {}).get("ranks", range(len(sample.clones)))
@@ -99,17 +131,36 @@ def copy_colours(copies: np.ndarray) -> np.ndarray:
     anchors = to_rgba_array(list(COPY_KEY.values()))[:, :3] * 255
     levels = np.arange(max(COPY_KEY) * shades + 1) / shades
     palette = np.column_stack([np.interp(levels, list(COPY_KEY), channel) for channel in anchors.T])
-    index = np.where(copies >= 0, np.rint(np.minimum(copies, levels[-1]) * shades), -1).astype(int)
-    return np.vstack([palette.round(), [255] * 3]).astype(np.uint8)[index]
+    index = np.where(copies >= 0, np.rint(np.minimum(copies, max(COPY_KEY)) * shades), -1).astype(int)
+    return np.vstack([palette.round(), [255] * 3]).astype(np.uint8).take(index, axis=0)
 
 
 # These are indexed by copy number, and the last also stands for any higher one.
 STATE_COLOURS = tuple(to_hex(colour / 255) for colour in copy_colours(np.arange(max(COPY_KEY) + 1)))
 
 
+def as_bytes(colours: Any) -> np.ndarray:
+    """Any colours that matplotlib knows as RGB bytes, (colours, 3)."""
+    return (to_rgba_array(colours)[:, :3] * 255).round().astype(np.uint8)
+
+
+def fill_steps(ax: Axes, values: np.ndarray, edges: np.ndarray, colour: str, **more: Any) -> None:
+    """Like `Axes.stairs`, which would visit every corner in Python to find limits that the caller sets."""
+    ax.add_artist(StepPatch(values, edges, fill=True, color=colour, linewidth=0, **more))
+
+
 def add_legend(figure: Figure | SubFigure, colours: Mapping[str, str], **placement: Any) -> None:
     dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
     figure.legend(dots, list(colours), handletextpad=0.1, columnspacing=1.0, **placement)
+
+
+def add_depth_key(figure: Figure, dots: ScalarMappable, ticks: np.ndarray, **more: Any) -> None:
+    """A colour bar of fragments, in the figure's last inch on the right."""
+    width, height = figure.get_size_inches()
+    share = min(2.2 / height, 0.7)
+    ax = figure.add_axes((1 - 0.88 / width, (1 - share) / 2, 0.13 / width, share))
+    labels = FixedFormatter([short_number(tick) for tick in ticks])
+    figure.colorbar(dots, cax=ax, label="Fragments", ticks=ticks, format=labels, **more).minorticks_off()
 
 
 @styled

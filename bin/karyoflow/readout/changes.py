@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from karyoflow.errors import InputError
-from karyoflow.genome.bins import changes
 from karyoflow.readout.sample import PASSED, Sample
 from karyoflow.store.chunks import cell_blocks
 
@@ -59,35 +57,25 @@ def read_pieces(sample: Sample, cuts: np.ndarray | None = None) -> Iterator[Piec
 
     The others have no calls of their own: a replicating cell has only its clone's.
     """
-    if "state" not in sample.layers:
-        raise InputError(
-            f"This needs the layer 'state' of {sample.name}. Read it too, or give the file's path."
-        )
-    is_called, is_passed = sample.called_bp > 0, sample.fate == PASSED
-    normal, clones = sample.var["normal_state"].to_numpy(), sample.varm["clone_state"].T
-    is_cut = sample.bins.opens_contig | np.isin(np.arange(len(is_called)), [] if cuts is None else cuts)
-    stretch, shared = is_cut.cumsum(), np.vstack([normal, clones])
-    always_opens = is_cut.copy()
-    always_opens[changes(np.vstack([is_called, shared]), is_cut)] = True
+    called, is_passed = np.flatnonzero(sample.called_bp), sample.fate == PASSED
+    shared = sample.runs_of(np.vstack([sample.var["normal_state"], sample.varm["clone_state"].T]))
+    after_cuts = called.searchsorted([] if cuts is None else cuts)
+    always_first = np.union1d(shared.first, called[after_cuts[after_cuts < len(called)]])
+    before_bp = np.append(0, sample.called_bp.cumsum())
     for rows in cell_blocks(len(sample.obs)):
-        if not (is_passed[rows].any() and is_called.any()):
-            continue
-        state = sample.layers["state"][rows]
-        # Every masked bin interrupts the calls. The second search, among few bins, joins them up again.
-        first = changes(state, always_opens)
-        first = first[is_called[first]]
-        state = state[:, first][is_passed[rows]]
-        kept = changes(np.vstack([state, shared[:, first]]), np.diff(stretch[first], prepend=0) != 0)
-        first = first[kept]
-        yield Pieces(
-            rows.start + np.flatnonzero(is_passed[rows]),
-            first,
-            np.add.reduceat(sample.called_bp, first),
-            sample.bins.autosomal[first],
-            state[:, kept],
-            normal[first],
-            clones[:, first],
-        )
+        if is_passed[rows].any() and len(called):
+            runs = sample.cell_runs(rows)
+            first = np.union1d(runs.first, always_first)
+            references = shared.at(first)
+            yield Pieces(
+                rows.start + np.flatnonzero(is_passed[rows]),
+                first,
+                np.diff(before_bp[first], append=before_bp[-1]),
+                sample.bins.autosomal[first],
+                runs.at(first)[is_passed[rows]],
+                references[0],
+                references[1:],
+            )
 
 
 def clone_directions(sample: Sample) -> np.ndarray:

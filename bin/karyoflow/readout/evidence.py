@@ -63,10 +63,9 @@ def read_states(sample: Sample, grid: Windows) -> np.ndarray:
     is_present = grid.extreme(np.minimum, sample.var["normal_state"].to_numpy()[grid.span]) > 0
 
     def calls(rows: slice) -> np.ndarray:
-        state = sample.layers["state"][rows, grid.span]
-        lowest, highest = grid.extreme(np.minimum, state), grid.extreme(np.maximum, state)
+        lowest, median, highest = grid.quantiles(sample.cell_runs(rows), 0, 0.5, 1)
         striking = [is_amplified(highest, sample.ploidy[rows]), (lowest == 0) & is_present]
-        return np.select(striking, [highest, lowest], grid.median(state))
+        return np.select(striking, [highest, lowest], median)
 
     return np.vstack([calls(rows) for rows in cell_blocks(len(sample.obs))])
 

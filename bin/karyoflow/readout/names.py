@@ -31,13 +31,13 @@ def band_names(sample: Sample, regions: pd.DataFrame) -> list[str]:
 
 def driver_names(sample: Sample, events: pd.DataFrame) -> list[str]:
     """The oncogenes in each gain and the suppressors in each loss or LOH, joined by commas."""
-    drivers = sample.drivers
-    gained, lost = events["change"] > 0, (events["change"] < 0) | (events["kind"] == "loh")
-    role = np.select([gained, lost], [ONCOGENE, SUPPRESSOR], "")
+    drivers, change = sample.drivers, events["change"].to_numpy(int)
+    is_loh = events["kind"].to_numpy(str) == "loh"
+    role = np.select([change > 0, (change < 0) | is_loh], [ONCOGENE, SUPPRESSOR], "")
     is_driver = (
         (events["chr"].to_numpy(str)[:, None] == drivers["chr"].to_numpy(str))
-        & (events["start"].to_numpy()[:, None] <= drivers["end"].to_numpy())
-        & (events["end"].to_numpy()[:, None] >= drivers["start"].to_numpy())
+        & (events["start"].to_numpy(int)[:, None] <= drivers["end"].to_numpy())
+        & (events["end"].to_numpy(int)[:, None] >= drivers["start"].to_numpy())
         & (role[:, None] == drivers["role"].to_numpy(str))
     )
     names = drivers["gene"].to_numpy()

@@ -45,8 +45,8 @@ class Region:
 
 
 def whole_chromosome(sample: Sample, chromosome: str) -> Region:
-    bins = sample.var[sample.var["chr"] == chromosome]
-    return Region(chromosome, int(bins["start"].iloc[0]), int(bins["end"].iloc[-1]))
+    rows = sample.bins.rows[chromosome]
+    return Region(chromosome, int(sample.bins.start[rows][0]), int(sample.bins.end[rows][-1]))
 
 
 def parse_region(sample: Sample, text: str) -> Region:

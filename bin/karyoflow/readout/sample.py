@@ -10,6 +10,7 @@ from karyoflow.errors import InputError
 from karyoflow.genome.bins import Bins
 from karyoflow.genome.genes import drivers_on
 from karyoflow.model.expectation import Expectation, annotated_weight
+from karyoflow.readout.runs import Runs
 from karyoflow.store.names import join_names
 from karyoflow.store.parts import Parts
 from karyoflow.store.schema import CONTROL_REASONS, CURATED_OUT, FORMAT_VERSION, NO_CALL
@@ -42,6 +43,7 @@ class Sample:
         self.name = str(self.uns["sample"])
         self.has_calls = "clones" in self.uns
         self.has_alleles = "clone_haplotype_a" in self.varm
+        self._runs: dict[tuple[str, int], Runs] = {}
 
     @cached_property
     def bins(self) -> Bins:
@@ -142,6 +144,18 @@ class Sample:
         if name not in self.obs:
             raise InputError(f"No column {name!r} in {self.name}. It has {', '.join(self.obs)}.")
         return self.obs[name]
+
+    def runs_of(self, calls: np.ndarray) -> Runs:
+        """From any rows of calls, (rows, bins)."""
+        return Runs.of(calls, self.called_bp == 0, self.bins.contig)
+
+    def cell_runs(self, rows: slice, layer: str = "state") -> Runs:
+        """The calls of one of `cell_blocks`. They are small, and are kept for the next reader."""
+        if layer not in self.layers:
+            raise InputError(f"This needs the layer {layer!r} of {self.name}. Read it too, or give a path.")
+        if (layer, rows.start) not in self._runs:
+            self._runs[layer, rows.start] = self.runs_of(self.layers[layer][rows])
+        return self._runs[layer, rows.start]
 
     def ran(self, stage: str) -> bool:
         """Whether the network of `denoise` or `cluster` was trained."""

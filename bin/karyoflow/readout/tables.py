@@ -9,29 +9,40 @@ from pandas.api.extensions import ExtensionArray
 
 from karyoflow.readout.alleles import clone_loh, haplotype_b, has_loh, leaves_loh, minor_copies
 from karyoflow.readout.names import band_names, driver_names, event_names
+from karyoflow.readout.runs import Runs
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.windows import Windows
 from karyoflow.store.names import join_names
 from karyoflow.store.schema import NO_CALL
 
 
-def segments(
-    state: np.ndarray, names: Sequence[str] | pd.Index, bins: Windows, **others: np.ndarray
-) -> pd.DataFrame:
-    """Runs of one copy number in each row of `state` (rows, bins). A run continues across masked bins.
+class Stretches(NamedTuple):
+    """Of equal calls, row after row. Each array is (stretches,)."""
 
-    Each of `others` has that shape too. It ends a run where it changes, and becomes a column.
+    row: np.ndarray
+    first: np.ndarray  # among the unmasked bins
+    length: np.ndarray  # in unmasked bins
+    values: list[np.ndarray]  # of each layer
+
+
+def stretches(bins: Windows, *layers: Runs) -> Stretches:
+    """The stretches of the unmasked `bins` over which a row stays the same in all `layers`."""
+    first = np.unique(np.concatenate([layer.first for layer in layers]))
+    values, place = [layer.at(first) for layer in layers], bins.usable.searchsorted(first)
+    opens = np.tile(np.diff(bins.table["chr"].array.codes[place], prepend=-1) != 0, (len(values[0]), 1))
+    for calls in values:
+        opens[:, 1:] |= calls[:, 1:] != calls[:, :-1]
+    row, run = np.nonzero(opens)
+    length = np.diff(row * len(bins.usable) + place[run], append=len(opens) * len(bins.usable))
+    return Stretches(row, place[run], length, [calls[row, run] for calls in values])
+
+
+def segments(state: Runs, names: Sequence[str] | pd.Index, bins: Windows, **others: Runs) -> pd.DataFrame:
+    """Runs of one copy number in each row of `state`. A run continues across masked bins.
+
+    Each of `others` has the same rows. It ends a run where it changes, and becomes a column.
     """
-    others = {name: values.take(bins.usable, axis=1) for name, values in others.items()}
-    state = state.take(bins.usable, axis=1)
-    opens = np.ones(state.shape, bool)
-    opens[:, 1:] = state[:, 1:] != state[:, :-1]
-    for values in others.values():
-        opens[:, 1:] |= values[:, 1:] != values[:, :-1]
-    opens[:, np.flatnonzero(np.diff(bins.table["chr"].cat.codes)) + 1] = True
-    flat = np.flatnonzero(opens)
-    row, first = np.divmod(flat, state.shape[1])
-    length = np.diff(flat, append=state.size)
+    row, first, length, values = stretches(bins, state, *others.values())
     runs = pd.DataFrame(
         {
             "name": np.asarray(names, object)[row],
@@ -39,8 +50,7 @@ def segments(
             "start": bins.table["start"].to_numpy()[first],
             "end": bins.table["end"].to_numpy()[first + length - 1],
             "bins": length,
-            "copy_number": state[row, first],
-            **{name: values[row, first] for name, values in others.items()},
+            **dict(zip(["copy_number", *others], values, strict=True)),
         }
     )
     return runs[runs["copy_number"] >= 0].reset_index(drop=True)
@@ -53,7 +63,9 @@ def clone_segments(sample: Sample) -> pd.DataFrame:
         a = sample.varm["clone_haplotype_a"].T
         loh = has_loh(state, a, sample.var["normal_state"].to_numpy())
         alleles = {"copies_a": a, "copies_b": haplotype_b(state, a), "loh": loh}
-    runs = segments(state, sample.clones, Windows(sample), **alleles).rename(columns={"name": "clone"})
+    others = {name: sample.runs_of(calls) for name, calls in alleles.items()}
+    runs = segments(sample.runs_of(state), sample.clones, Windows(sample), **others)
+    runs = runs.rename(columns={"name": "clone"})
     if alleles:
         calls = runs[list(alleles)].convert_dtypes()
         runs[list(alleles)] = calls.mask(runs["copies_a"] == NO_CALL, axis=0)

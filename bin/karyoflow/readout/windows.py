@@ -1,9 +1,13 @@
 """Coarser bins: the columns of a picture, or the rows of an export."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from karyoflow.model.expectation import GC_GRID, Expectation
+from karyoflow.readout.runs import Runs
 from karyoflow.readout.sample import Sample
 
 
@@ -18,8 +22,9 @@ class Windows:
     def __init__(
         self, sample: Sample, step: int = 1, span: slice = slice(None), cuts: np.ndarray | bool = False
     ) -> None:
-        self.span = span
+        self.span, self.offset = span, span.start or 0
         contig, start, end = sample.bins.contig[span], sample.bins.start[span], sample.bins.end[span]
+        self.n_bins = len(contig)
         opens = (np.diff(contig, prepend=-1) != 0) | (np.diff((start - 1) // step, prepend=-1) != 0) | cuts
         self.usable = np.flatnonzero(~sample.var["masked"].to_numpy()[span])
         kept, self.first, self.window, self.size = np.unique(
@@ -35,7 +40,14 @@ class Windows:
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         """(..., bins) to (..., windows)."""
-        return np.add.reduceat(values.take(self.usable, axis=-1), self.first, axis=-1)
+        shape = (*values.shape[:-1], len(self.first))
+        return np.reshape([self._adder @ row for row in values.reshape(-1, values.shape[-1])], shape)
+
+    @cached_property
+    def _adder(self) -> sparse.csr_array:
+        """(windows, bins) of ones. Row by row, it sums in half the time of `np.add.reduceat`."""
+        ones, edges = np.ones(len(self.usable), np.int64), np.append(self.first, len(self.usable))
+        return sparse.csr_array((ones, self.usable, edges), shape=(len(self.first), self.n_bins))
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """(..., bins) to (..., windows)."""
@@ -45,19 +57,28 @@ class Windows:
         """`np.minimum` or `np.maximum`, (..., bins) to (..., windows)."""
         return which.reduceat(values.take(self.usable, axis=-1), self.first, axis=-1)
 
-    def median(self, state: np.ndarray) -> np.ndarray:
-        """The lower median, (cells, bins) to (cells, windows). Only windows with a breakpoint are sorted."""
-        state = state.take(self.usable, axis=1)
-        median = state[:, self.first]
-        changes = state[:, 1:] != state[:, :-1]
-        changes[:, self.first[1:] - 1] = False
-        cell, position = np.divmod(np.flatnonzero(changes), max(changes.shape[1], 1))
-        cell, window = np.unique([cell, self.window[position]], axis=1)
+    def quantiles(self, runs: Runs, *shares: float) -> list[np.ndarray]:
+        """For each of `shares`, the lower quantile of the calls, (cells, windows). 0.5 gives the median.
+
+        Only the windows in which a cell has a breakpoint are sorted.
+        """
+        bins = self.offset + self.usable
+        run = runs.run_of(bins)
+        opens = np.diff(run, prepend=-1) != 0
+        opens[self.first] = False
+        inner = np.flatnonzero(opens)
+        cell, change = np.nonzero(runs.values[:, run[inner]] != runs.values[:, run[inner] - 1])
+        window = self.window[inner[change]]
         offsets, size = np.arange(self.size.max(initial=1)), self.size[window, None]
-        values = state[cell[:, None], self.first[window, None] + np.minimum(offsets, size - 1)]
+        values = runs.values[cell[:, None], run[self.first[window, None] + np.minimum(offsets, size - 1)]]
         values[offsets >= size] = np.iinfo(values.dtype).max
-        median[cell, window] = np.take_along_axis(np.sort(values), (size - 1) // 2, axis=1)[:, 0]
-        return median
+        values.sort()
+        found = [runs.values[:, run[self.first]] for _ in shares]
+        for quantile, share in zip(found, shares, strict=True):
+            quantile[cell, window] = np.take_along_axis(values, ((size - 1) * share).astype(int), axis=1)[
+                :, 0
+            ]
+        return found
 
     def strata(self, expectation: Expectation) -> np.ndarray:
         """(GC strata, windows) weights: the cells' curves times this are their expected counts."""

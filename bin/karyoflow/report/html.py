@@ -28,7 +28,7 @@ def note(text: str) -> Markup:
 
 def picture(figure: Canvas, description: str) -> Markup:
     """The figure inside the page, as a PNG of 256 colours: a third of the size of a full one."""
-    full = Image.frombytes("RGBA", figure.canvas.get_width_height(), figure.encode("rgba")).convert("RGB")
+    full = Image.fromarray(figure.pixels()).convert("RGB")
     pixels, data = full.quantize(method=Image.Quantize.FASTOCTREE), BytesIO()
     pixels.putpalette([255 if level >= NEAR_WHITE else level for level in pixels.getpalette() or []])
     pixels.save(data, "png")
