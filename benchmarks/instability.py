@@ -57,7 +57,9 @@ def measure(simulation: Simulation) -> pd.DataFrame:
     reference = np.median(simulation.copies, axis=0) if is_line else 2
     planted = planted_errors(simulation.copies, reference, arms)
     rates = karyoflow.error_rates(result, "library").query("kind == 'any'").set_index(["against", "value"])
-    truth = [np.median(simulation.copies[:, arm.first : arm.stop], axis=1) for arm in arms.itertuples()]
+    unmasked = np.flatnonzero(~result.var["masked"])
+    spans = unmasked.searchsorted(arms[["first", "stop"]])
+    truth = [np.median(simulation.copies[:, unmasked[first:stop]], axis=1) for first, stop in spans]
     is_right = called[arms["arm"]].to_numpy(float, na_value=np.nan) == np.transpose(truth)
     rows = []
     for library, cells in result.obs.groupby("library", observed=True).indices.items():

@@ -131,3 +131,21 @@ def test_a_germline_variant_is_marked_and_is_no_event_of_the_tumour(tmp_path):
     assert events.loc[events["in_all_cells"], "chr"].tolist() == ["chr3"]
     assert (~events["in_all_cells"]).sum() == len(TRUNK)
     assert cells_of(result, "normal")["is_euploid"].all()
+
+
+@pytest.mark.parametrize(
+    "karyotypes",
+    [
+        [{1: 3}, {2: 1}],
+        [{1: 4, 2: 1}, {2: 1, 3: 1, 4: 3}, {1: 3, 5: 1, 6: 3}],
+        [{1: 3, 2: 1}, {1: 3, 3: 1, 4: 3}, {5: 1, 6: 3}, {2: 1, 7: 3}],
+    ],
+)
+def test_the_errors_of_a_few_cells_are_not_the_steps_of_a_higher_ploidy(karyotypes, tmp_path):
+    embryo = Tumour(chromosomes=range(1, 21), bin_size=250_000)
+    for copies in karyotypes:
+        errors = [(chromosome, 0, 30, number) for chromosome, number in copies.items()]
+        embryo.add("embryo", 1, errors, depth=200, roughness=0.03)
+    result = embryo.call(tmp_path)
+    assert result.obs["qc_pass"].all()
+    assert embryo.accuracy(result) > 0.99

@@ -12,6 +12,7 @@ from karyoflow.genome.segments import Segments
 from karyoflow.model import gc
 from karyoflow.model.coverage import TINY, Coverage, Sums
 from karyoflow.model.expectation import rate
+from karyoflow.model.thresholds import MIN_BATCH_CELLS, MIN_CELLS
 from karyoflow.segment.libraries import bias_between
 
 
@@ -41,7 +42,11 @@ class Evidence:
         np.add.at(opened, (group, stop), -1)
         carriers = opened.cumsum(axis=1, dtype=np.int32)
         most = np.array([carriers[k, a:b].max() for k, a, b in zip(group, first, stop, strict=True)])
-        is_rare = 2 * most < np.bincount(labels[labels >= 0])[group]
+        size = np.bincount(labels[labels >= 0])[group]
+        is_rare = 2 * most < size
+        if np.sum(labels >= 0) < MIN_BATCH_CELLS:
+            # No large clone holds the ploidy in place, so the step of one or two cells would set it.
+            is_rare |= most < np.minimum(size, MIN_CELLS)
         return self.coverage.by_group(labels, 1 / self.fine, private[is_rare])
 
     def on_windows(self, profiles: Profiles, span_bp: int) -> tuple[Segments, Sums]:

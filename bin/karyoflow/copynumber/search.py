@@ -15,13 +15,13 @@ from karyoflow.alleles.votes import Votes
 from karyoflow.copynumber.amplicons import amplicon_dispersion, amplified
 from karyoflow.copynumber.assignment import Clones, assign
 from karyoflow.copynumber.branches import without_weak_events
+from karyoflow.copynumber.dissent import dissenting_spans
 from karyoflow.copynumber.event_rates import EventRates
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.hidden_doubling import doubled_unseen
 from karyoflow.copynumber.lineages import totals_of
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
 from karyoflow.copynumber.recurrence import split_by_events
-from karyoflow.model.coverage import NO_SPANS
 from karyoflow.model.thresholds import MIN_CELLS, ROUNDS
 from karyoflow.progress import log
 from karyoflow.segment.costs import PRIVATE_COST
@@ -169,7 +169,10 @@ class Search:
 
     def profile(self, labels: np.ndarray, clones: Clones | None) -> Profiles:
         """Of the groups in `labels`, without their cells' clear private events against `clones`."""
-        private = clones.event_spans[clones.events.support > PRIVATE_COST] if clones else NO_SPANS
+        if clones:
+            private = clones.event_spans[clones.events.support > PRIVATE_COST]
+        else:
+            private = dissenting_spans(self.evidence, labels)
         ploidy = self.given_ploidy
         known = [ploidy[(labels == k) & (ploidy > 0)] for k in range(labels.max() + 1)]
         given = np.array([np.median(values) if len(values) else np.nan for values in known])
