@@ -100,9 +100,10 @@ def test_cram_is_counted_without_its_reference(tmp_path):
     np.testing.assert_array_equal(count_cell(cram, tmp_path)[0], count_cell(bam, tmp_path)[0])
 
 
-def test_a_barcoded_file_listed_as_one_cell_is_stopped_with_advice(tmp_path):
-    write_reads(tmp_path / "in/all.bam", random_reads(100, 0, "A") + random_reads(100, 1, "B"))
-    with pytest.raises(InputError, match=r"all\.bam: listed as one cell.*'auto' under barcodes"):
+@pytest.mark.parametrize("suffix", ["bam", "cram"])
+def test_a_barcoded_file_listed_as_one_cell_is_stopped_with_advice(tmp_path, suffix):
+    write_reads(tmp_path / f"in/all.{suffix}", random_reads(100, 0, "A") + random_reads(100, 1, "B"))
+    with pytest.raises(InputError, match=rf"all\.{suffix}: listed as one cell.*'auto' under barcodes"):
         only_sample(tmp_path / "in", tmp_path)
     assert only_sample(tmp_path / "in", tmp_path, barcode_tag="none").obs["reads_total"].tolist() == [200]
 

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import karyoflow
 from alignment_files import CONTIGS, Read, only_sample, random_reads, write_reads, write_sheet
+from allele_files import random_fragments, write_fasta, write_records
 from karyoflow.errors import InputError, KaryoflowError
 from karyoflow.exports.clone_files import clone_labels
 from karyoflow.reads.splitting import splitter
@@ -171,6 +172,17 @@ def test_there_may_be_more_files_than_can_be_open(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     assert cells_in(tmp_path / "out/s.clone_A.bam") == cells
+
+
+def test_cram_gets_its_bases_and_tags_back_from_the_genome(tmp_path):
+    fasta, cram = write_fasta(tmp_path / "genome.fa"), tmp_path / "in/a.cram"
+    cram.parent.mkdir()
+    write_records(cram, random_fragments(100, 0), fasta=fasta)
+    expected = records(cram)
+    result = write_result(tmp_path / "s.h5ad", table_of_cells({"a": expected.total()}), ["A"])
+    karyoflow.split(result, cram.parent, tmp_path, fasta=fasta.rename(tmp_path / "moved.fa"), threads=2)
+    assert records(tmp_path / "s.clone_A.bam") == expected
+    assert any(field.startswith("MD:Z:") for row in expected for field in row)
 
 
 def test_a_long_contig_gets_a_csi_index(tmp_path):

@@ -4,7 +4,7 @@ import os
 import re
 import struct
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import lru_cache
@@ -23,7 +23,6 @@ UNPLACED = "*"  # stands for the records that have no contig
 CRAM_EOF = b"\xe0EOF"  # the position of the container that ends every CRAM file since version 2.1
 TAIL_BYTES = 38  # the size of that container, and more than BGZF's last block
 HEADER_CELL = re.compile(rb"^@CO\tCB:([^\t\r\n]+)", re.MULTILINE)  # how DLP+ lists its cells
-
 SEQUENCE_LINE = re.compile(rb"^@SQ\t.*", re.MULTILINE)
 
 Runs = Iterator[list[bytearray]]
@@ -148,8 +147,8 @@ def cram_records(
     settings += [f"nthreads={threads}"] if threads > 1 else []
     regions = [name if name == UNPLACED else f"{{{name}}}" for name in contigs]  # Names may hold colons.
     try:
-        with open_cram(path, settings) as cram:
-            yield text_header(cram.header_text), cram.runs(index, regions)
+        with open_cram(path, settings) as cram, closing(cram.runs(index, regions)) as runs:
+            yield text_header(cram.header_text), runs
     except DamageError as error:
         if not reference:
             raise

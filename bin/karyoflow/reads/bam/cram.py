@@ -6,7 +6,7 @@ compiled loop calls htslib's public C interface (sam.h, hts.h), without the inte
 
 import ctypes
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -83,8 +83,8 @@ class CramFile:
         self.cleanup.callback(free, address)
         return address
 
-    def runs(self, index: Path | None, regions: Collection[str]) -> Iterator[list[bytearray]]:
-        """All records or, given an index, those of `regions`."""
+    def runs(self, index: Path | None, regions: Collection[str]) -> Generator[list[bytearray]]:
+        """All records or, given an index, those of `regions`. Close this before the file."""
         if index is None:
             yield from self.decode(sam_read1, self.header)
             return

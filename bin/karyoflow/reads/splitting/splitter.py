@@ -1,6 +1,6 @@
 """Sending every record of a sample to the file of its cell's group."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from karyoflow.reads.barcodes import barcode_codes
 from karyoflow.reads.cells import barcode_hash
 from karyoflow.reads.splitting.headers import SharedHeader
 from karyoflow.reads.splitting.read_groups import ReadGroups
-from karyoflow.reads.splitting.writer import bam_writer, index_suffix
+from karyoflow.reads.splitting.writer import Write, bam_writer, index_suffix
 
 OPEN_OUTPUTS = 32  # A barcoded file is read once for so many groups. Each has a process of about 30 MB.
 SORTING_BYTES = 1 << 31  # The open outputs share this, and sort the rest on disk.
@@ -70,18 +70,14 @@ class Splitter:
                     for records, cells in self.read(file):
                         self.distribute(records, cells, groups, writers)
 
-    def open_output(
-        self, group: int, sample: str, open_groups: range, outputs: ExitStack
-    ) -> Callable[[bytes | memoryview], None]:
+    def open_output(self, group: int, sample: str, open_groups: range, outputs: ExitStack) -> Write:
         """Start a group's file, with a share of the threads and the memory that follows its reads."""
         members = self.cells[self.group_of == group]
-        share = members["reads"].sum() / max(
-            self.cells["reads"][np.isin(self.group_of, open_groups)].sum(), 1
-        )
+        open_reads = self.cells["reads"][np.isin(self.group_of, open_groups)].sum()
+        share = members["reads"].sum() / max(open_reads, 1)
         threads = max(1, round(share * self.cpus))
-        memory = (
-            None if self.header.is_sorted else max(int(share * SORTING_BYTES), threads * LEAST_SORTING_BYTES)
-        )
+        sorting_bytes = max(int(share * SORTING_BYTES), threads * LEAST_SORTING_BYTES)
+        memory = None if self.header.is_sorted else sorting_bytes
         index = self.draft(group, self.index_suffix)
         write = outputs.enter_context(bam_writer(self.draft(group), index, threads, memory))
         write(self.header.for_cells(members["name"], sample))
@@ -91,26 +87,17 @@ class Splitter:
         """Batches of records with the cell of each."""
         known = pd.Index(np.array(list(map(barcode_hash, file.barcodes)), np.uint64))
         cells = np.array([*file.barcodes.values(), file.cell])  # An unknown barcode has the place -1.
-        with open_records(file.path, self.cpus, reference=self.reference, fields=Fields.ALL) as (
-            header,
-            runs,
-        ):
+        opened = open_records(file.path, self.cpus, reference=self.reference, fields=Fields.ALL)
+        with opened as (header, runs):
             for records in read_records(runs, len(header.contigs)):
                 if file.barcodes:
-                    yield (
-                        records,
-                        cells[known.get_indexer(barcode_codes(records.content, records.tag(self.tag)))],
-                    )
+                    codes = barcode_codes(records.content, records.tag(self.tag))
+                    yield records, cells[known.get_indexer(codes)]
                 else:
                     yield records, np.full(len(records.flag), file.cell)
 
-    def distribute(
-        self,
-        records: Records,
-        cells: np.ndarray,
-        groups: range,
-        writers: list[Callable[[bytes | memoryview], None]],
-    ) -> None:
+    def distribute(self, records: Records, cells: np.ndarray, groups: range, writers: list[Write]) -> None:
+        """Write the records of the open `groups`, each in the order in which they came."""
         by_group = np.argsort(self.group_of[cells], kind="stable")
         firsts = self.group_of[cells[by_group]].searchsorted([*groups, groups.stop])
         rows = by_group[firsts[0] : firsts[-1]]

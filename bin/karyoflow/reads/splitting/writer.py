@@ -9,6 +9,9 @@ from karyoflow.errors import KaryoflowError
 from karyoflow.reads.bam.htslib import start_tool
 
 BAI_BASES = 1 << 29  # Longer contigs need a CSI index.
+COMPRESSION_LEVEL = 4  # pysam's wheels compress with zlib, whose usual 6 takes 70% longer to save 6%.
+
+Write = Callable[[bytes | memoryview], None]
 
 
 def index_suffix(contigs: dict[str, int]) -> str:
@@ -16,11 +19,10 @@ def index_suffix(contigs: dict[str, int]) -> str:
 
 
 @contextmanager
-def bam_writer(
-    path: Path, index: Path, threads: int, sorting_bytes: int | None
-) -> Iterator[Callable[[bytes | memoryview], None]]:
+def bam_writer(path: Path, index: Path, threads: int, sorting_bytes: int | None) -> Iterator[Write]:
     """Yield a function that takes uncompressed BAM. Without `sorting_bytes`, it must come sorted."""
-    command = ["sort", "-m", str(sorting_bytes // threads)] if sorting_bytes else ["view", "-b"]
+    command = ["sort", "-m", str(sorting_bytes // threads)] if sorting_bytes else ["view"]
+    command += ["-O", f"bam,level={COMPRESSION_LEVEL}"]
     command += ["--no-PG", "-@", str(threads), "--write-index", "-o", f"{path}##idx##{index}", "-"]
     messages = path.with_suffix(".log")
 
