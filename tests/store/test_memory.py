@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +19,7 @@ def test_bins_are_taken_in_any_order_without_a_copy(cells, order, kept):
 def test_blocks_of_any_type_and_layout_join_without_loss(kinds):
     rng, blocks = np.random.default_rng(0), ColumnBlocks()
     arrays = [rng.integers(np.iinfo(dtype).max, size=(bins, 3), dtype=dtype).T for bins, dtype in kinds]
-    for array in arrays:
-        blocks.append(array)
+    with patch("karyoflow.store.memory.UNCOMPRESSED_COUNTS", 12):
+        for array in arrays:
+            blocks.append(array)
     assert np.array_equal(blocks.joined(), np.hstack(arrays))

@@ -1,9 +1,13 @@
 """Building and rearranging a sample's counts, (cells, bins), which fit into memory once but not twice."""
 
+from itertools import pairwise
+
 import numpy as np
 from isal import isal_zlib
 
 from karyoflow.store.chunks import cell_blocks
+
+UNCOMPRESSED_COUNTS = 320_000_000  # Up to 2,000 cells at 20 kb, the memory is not worth the time.
 
 
 def stack(blocks: list[np.ndarray]) -> np.ndarray:
@@ -20,20 +24,25 @@ def stack(blocks: list[np.ndarray]) -> np.ndarray:
 
 
 class ColumnBlocks:
-    """Blocks of bins. They wait compressed, since the matrix takes all its memory with the first of them."""
+    """Blocks of bins. Most of a large matrix waits compressed, as joining takes all its memory at once."""
 
     def __init__(self) -> None:
-        self.blocks: list[tuple[bytes, np.dtype, tuple[int, ...]]] = []
+        self.blocks: list[np.ndarray | bytes] = []
+        self.dtypes: list[np.dtype] = []
+        self.edges, self.cells = [0], 0
 
     def append(self, block: np.ndarray) -> None:
-        self.blocks.append((isal_zlib.compress(block.tobytes(), 0), block.dtype, block.shape))
+        self.cells = len(block)
+        self.edges.append(self.edges[-1] + block.shape[1])
+        self.dtypes.append(block.dtype)
+        is_early = self.cells * self.edges[-1] <= UNCOMPRESSED_COUNTS
+        self.blocks.append(block if is_early else isal_zlib.compress(block.tobytes(), 0))
 
     def joined(self) -> np.ndarray:
-        packed, dtypes, shapes = zip(*self.blocks, strict=True)
-        edges = np.cumsum([0, *(bins for _, bins in shapes)])
-        matrix = np.empty((shapes[0][0], edges[-1]), np.result_type(np.uint16, *set(dtypes)))
-        for index, block in enumerate(map(isal_zlib.decompress, packed)):
-            matrix[:, edges[index] : edges[index + 1]] = np.ndarray(shapes[index], dtypes[index], block)
+        matrix = np.empty((self.cells, self.edges[-1]), np.result_type(np.uint16, *set(self.dtypes)))
+        for block, dtype, (first, stop) in zip(self.blocks, self.dtypes, pairwise(self.edges), strict=True):
+            values = np.frombuffer(isal_zlib.decompress(block), dtype) if isinstance(block, bytes) else block
+            matrix[:, first:stop] = values.reshape(self.cells, stop - first)
         return matrix
 
 
