@@ -14,7 +14,7 @@ from karyoflow.steps import STEPS
 def run_and_tell(input: Path, outdir: Path, options: Options) -> None:
     from karyoflow import runner
 
-    outcome = runner.run(input, outdir, options)
+    outcome = runner.run(input, outdir, options, is_only_run=True)
     for result in outcome.results.values():
         click.echo(f"Result: {result}")
     if outcome.report:

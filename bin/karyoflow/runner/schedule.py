@@ -35,8 +35,11 @@ class Outcome:
     summaries: dict[str, str] = field(default_factory=dict)  # by sample: its verdict, cells and clones
 
 
-def run(input: Path, outdir: Path, options: Options) -> Outcome:
-    """Run every stage up to `options.until`. Raises only for faults that concern all samples."""
+def run(input: Path, outdir: Path, options: Options, *, is_only_run: bool = False) -> Outcome:
+    """Run every stage up to `options.until`. Raises only for faults that concern all samples.
+
+    `is_only_run` says that this process will not run again, so libraries are not worth loading into it.
+    """
     ensure_home()
     limit_threads(options)
     ledger = Ledger(outdir)
@@ -44,7 +47,7 @@ def run(input: Path, outdir: Path, options: Options) -> Outcome:
         plan = perform("plan", input, ledger.work / "plan.json", options)
         check_outputs(input, plan, ledger, options)
         with closing(Child()) as child:
-            return Scheduler(plan, ledger, options, child).run()
+            return Scheduler(plan, ledger, options, child, steps_for_child(plan, options, is_only_run)).run()
 
 
 def module_of(step: str) -> str:
@@ -61,18 +64,20 @@ def load(*steps: str) -> None:
         import_module(module_of(step))
 
 
-def steps_for_child(plan: Plan, options: Options) -> list[str]:
+def steps_for_child(plan: Plan, options: Options, is_only_run: bool) -> list[str]:
     """Several samples must survive each other. For one, a second CPU loads PyTorch ahead of time."""
     if len(plan["samples"]) > 1:
         return list(filter(options.reaches, PART_STEPS[1:]))
-    saves_time = options.cpus > 1 and "torch" not in sys.modules
+    saves_time = is_only_run and options.cpus > 1 and "torch" not in sys.modules
     return list(filter(options.reaches, NETWORK_STEPS)) if saves_time else []
 
 
 class Scheduler:
-    def __init__(self, plan: Plan, ledger: Ledger, options: Options, child: Child) -> None:
+    def __init__(
+        self, plan: Plan, ledger: Ledger, options: Options, child: Child, child_steps: list[str]
+    ) -> None:
         self.plan, self.ledger, self.options = plan, ledger, options
-        self.child, self.child_steps = child, steps_for_child(plan, options)
+        self.child, self.child_steps = child, child_steps
         self.bins = ledger.outdir / BINS
         self.outcome = Outcome()
         self.sites: dict[str, Path] = {}  # by sample, for those whose reads are counted at SNPs

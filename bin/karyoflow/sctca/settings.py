@@ -22,7 +22,7 @@ class SctcaSettings:
     own_events: bool = True
     loss: Literal["poisson", "tobit", "mse"] = "poisson"
 
-    # Training. With `epochs` the schedule is fixed: a constant rate, uniform batches and no early stop.
+    # Training. With `epochs` the schedule is fixed: a constant rate, uniform batches and the last weights.
     steps: int = 60
     epochs: int | None = None
     batch: int = 16

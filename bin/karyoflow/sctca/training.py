@@ -1,4 +1,4 @@
-"""Training of scTCA: stopped by the hidden entries, and resumable."""
+"""Training of scTCA: checked on the hidden entries, and resumable."""
 
 import hashlib
 import math
@@ -22,7 +22,6 @@ from karyoflow.sctca.network import Network
 from karyoflow.sctca.schedule import draw_schedule
 
 STEPS_PER_CHECK = 30
-PATIENCE = 3  # Training stops after this many checks without a better prediction.
 CHECKED_CELLS = 500
 ACTIVATION_BYTES = 150  # The backward pass keeps this much per channel and token of a cell.
 CPU_BYTES = 2e9  # Activations may take this much on a CPU, and half of the memory of a GPU.
@@ -89,8 +88,6 @@ class SctcaTrainer:
         history, steps = state["history"], range(state["step"] + 1, len(self.schedule.rates) + 1)
         descend = self.stepper() if steps else self.descend
         for step in track(steps, "Training scTCA", len(steps)):
-            if not fixed and len(history) - 1 - np.argmin(history) >= PATIENCE:
-                break
             descend()
             if step % STEPS_PER_CHECK == 0 or step == steps[-1]:
                 history.append(self.hidden_deviance())
