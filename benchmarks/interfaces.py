@@ -3,22 +3,21 @@
     python benchmarks/interfaces.py FOLDER [--matrix TABLE]
 
 FOLDER gets two inputs: the demo's reads with another seed, and a simulated matrix unless one is given. Each
-interface stops after QC, carries on to the report, and then repeats the finished run. Last, each way of
-reading the result is timed. `nextflow` has to be on PATH.
+interface stops after QC, carries on to the report, and then repeats the finished run.
+`nextflow` has to be on PATH.
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
+
+from timing import timed
 
 PIPELINE = Path(__file__).resolve().parent.parent
 KARYOFLOW = [sys.executable, "-m", "karyoflow"]
 SEED = "41"
-REGION = "chr1:2M-8M"
 PYTHON = """
 import sys, pathlib, karyoflow
 input, until, *fasta = sys.argv[1:]
@@ -45,26 +44,6 @@ def commands(input: Path, fasta: list[Path], until: str) -> dict[str, list]:
     }
 
 
-def readings(result: Path) -> dict[str, list[list]]:
-    """Pictures of a result, from the command line and from Python."""
-    plot = [*KARYOFLOW, "plot", result, "--out", "plot.png"]
-    script = "import sys, karyoflow; karyoflow.plot(sys.argv[1], region={!r}).savefig('plot.png')"
-    return {
-        "heatmap": [plot, [sys.executable, "-c", script.format(None), result]],
-        "region": [[*plot, "--region", REGION], [sys.executable, "-c", script.format(REGION), result]],
-    }
-
-
-def timed(command: list, folder: Path) -> str:
-    """Wall seconds, with CPU seconds in brackets: a busy machine shows in their ratio."""
-    folder.mkdir(parents=True, exist_ok=True)
-    start, before = time.perf_counter(), os.times()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return f"{time.perf_counter() - start:.1f} ({cpu:.1f})"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -86,11 +65,10 @@ def main() -> None:
         runs = folder / "runs" / name
         shutil.rmtree(runs, ignore_errors=True)
         for phase, until in PHASES.items():
-            times = [timed(command, runs / way) for way, command in commands(input, fasta, until).items()]
+            times = [
+                str(timed(command, runs / way)) for way, command in commands(input, fasta, until).items()
+            ]
             print("|", " | ".join([name, phase, *times]), "|", flush=True)
-        (result,) = (runs / "Python" / "results").glob("*/*.h5ad")
-        for feature, ways in readings(result).items():
-            print("|", " | ".join([name, feature, *(timed(way, runs) for way in ways)]), "| |", flush=True)
 
 
 if __name__ == "__main__":
