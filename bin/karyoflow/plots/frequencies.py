@@ -42,7 +42,7 @@ def frequency_figure(frequencies: pd.DataFrame) -> Canvas:
 
 def _draw_genome(ax: Axes, table: pd.DataFrame) -> None:
     chromosomes = table.groupby("chr", sort=False)
-    lengths = chromosomes["end"].max()
+    lengths, samples = chromosomes["end"].max(), chromosomes["samples"].max()
     offsets = lengths.cumsum() - lengths
     # Where most samples are masked, as beside a centromere, the few others would make a spike.
     table = table[table["samples"] > chromosomes["samples"].transform("max") / 2]
@@ -58,6 +58,11 @@ def _draw_genome(ax: Axes, table: pd.DataFrame) -> None:
         fill(100 * sign * table[f"{kind}_samples"] / table["samples"], 0, pale)
         fill(100 * sign * table[f"{kind}_share"], 0, dark)
         fill(sign * (MARKS[0] + np.ptp(MARKS) * (table[f"{kind}_in_all_cells"] > 0)), sign * MARKS[0], INK)
+    for name, count in samples[samples < samples.max()].items():
+        centre = offsets[name] + lengths[name] / 2
+        ax.text(
+            centre, -MARKS[0], f" n = {count}", rotation=90, ha="center", va="bottom", size=6.5, color=INK
+        )
     ax.vlines(offsets[1:], -MARKS[1], MARKS[1], color=MUTED, linewidth=0.4)
     ax.axhline(0, color=INK, linewidth=0.5)
     labels, ticks = chromosome_labels(list(lengths.index), lengths.to_numpy()), range(-100, 101, 50)
