@@ -52,7 +52,8 @@ def test_every_section_is_there_in_order(page):
         title for title, _ in CHAPTERS.values()
     ]
     titles = [title.split(" ", 1)[1] for title in page.locator("h3[id^=karyoflow]").all_inner_texts()]
-    assert titles == [heading.title for heading in SECTIONS.values()]
+    unfilled = ("complexity", "curation")  # No planted sample has anything for these.
+    assert titles == [heading.title for key, heading in SECTIONS.items() if key not in unfilled]
     assert page.evaluate(
         "[...document.querySelectorAll('.kf-figure img')].every(image => image.naturalWidth)"
     )
