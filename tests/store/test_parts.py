@@ -16,8 +16,14 @@ def test_both_hdf5_and_we_read_back_our_chunks(tmp_path_factory, cells, bins, dt
         part.add_matrix("X", matrix.shape, dtype, (matrix[rows] for rows in cell_blocks(cells)))
     with Parts(path) as sample:
         np.testing.assert_array_equal(sample.X.dataset[:], matrix)
-        for rows in [*cell_blocks(cells), slice(0, 1), slice(None), slice(0, 9, 2), 0]:
-            for span in (slice(None), slice(bins // 2, bins), slice(bins - 1, bins), slice(0, 0)):
+        for rows in [*cell_blocks(cells), slice(0, 1), slice(None), slice(64, 135), slice(0, 9, 2), 0]:
+            for span in (
+                slice(None),
+                slice(bins // 2, bins),
+                slice(bins - 1, bins),
+                slice(3, -3),
+                slice(0, 0),
+            ):
                 np.testing.assert_array_equal(sample.X[rows, span], matrix[rows, span])
 
 

@@ -15,6 +15,8 @@ from karyoflow.simulate.haplotypes import haplotype_figures
 from karyoflow.simulate.truth import GOOD, Truth
 from karyoflow.store.parts import Parts
 
+DENOISED_CELLS = 1000  # The silhouette compares every two cells, so a larger sample is thinned.
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -45,8 +47,10 @@ def compare(sample: Parts, truth: Truth) -> Evaluation:
     scored, verdicts = truth.subset(kept, readable), None
 
     if "denoised" in sample.layers:
-        denoised = sample.layers["denoised"][:][np.ix_(kept, readable)]
-        figures |= denoising_figures(sample.counts(kept, readable), denoised, scored.state, scored.clone)
+        step = -(-kept.sum() // DENOISED_CELLS)
+        cells = kept & ((kept.cumsum() - 1) % step == 0)
+        raw, denoised = sample.counts(cells, readable), sample.layers["denoised"].select(cells, readable)
+        figures |= denoising_figures(raw, denoised, scored.state[::step], scored.clone[::step])
     if "clone" in sample.obs:
         clone = sample.obs["clone"].astype(object).where(passed)[good]
         labels, found = pd.factorize(clone)[0], accuracy.found_clones(clone, truth.clone[good])
@@ -60,9 +64,9 @@ def compare(sample: Parts, truth: Truth) -> Evaluation:
         if "tree" in sample.uns:
             figures["triplets_right"] = accuracy.triplets_right(found, truth.parent, sample.uns["tree"])
     if "state" in sample.layers:
-        called = sample.layers["state"][:][np.ix_(kept, readable)]
+        called = sample.layers["state"].select(kept, readable)
         if "haplotype_a" in sample.layers and scored.haplotype_a is not None:
-            called_a = sample.layers["haplotype_a"][:][np.ix_(kept, readable)]
+            called_a = sample.layers["haplotype_a"].select(kept, readable)
             figures |= haplotype_figures(called, called_a, scored.state, scored.haplotype_a)
         verdicts = calibration.verdicts(sample.uns["events"], sample.obs[kept], called, scored)
         figures |= accuracy.state_figures(called, scored) | calibration.calibration_errors(verdicts)

@@ -25,16 +25,17 @@ class Truth(NamedTuple):
     haplotype_a: np.ndarray | None = None  # (cells, bins) copies, if alleles were simulated
 
     def subset(self, cells: np.ndarray, bins: np.ndarray) -> "Truth":
+        columns = np.arange(len(self.end))[bins]
         return Truth(
             self.cell[cells],
             self.clone[cells],
             self.chrom[bins],
             self.end[bins],
-            self.state[np.ix_(cells, bins)],
+            self.state[cells].take(columns, axis=1),
             self.kind[cells],
             self.parent,
             self.callable[bins],
-            None if self.haplotype_a is None else self.haplotype_a[np.ix_(cells, bins)],
+            None if self.haplotype_a is None else self.haplotype_a[cells].take(columns, axis=1),
         )
 
 

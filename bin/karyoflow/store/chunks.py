@@ -7,6 +7,7 @@ global lock.
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import h5py
@@ -15,6 +16,7 @@ from isal import isal_zlib
 from numpy.typing import DTypeLike
 
 BLOCK_CELLS = 64  # A block of float32 at 155,000 bins is 40 MB.
+MAX_READERS = 4  # Each holds several copies of a block, and more of them only wait for HDF5.
 CHUNK_BINS = 8192  # A region of every cell is read without the rest of the genome.
 
 
@@ -62,7 +64,7 @@ class StoredMatrix:
         return self.dataset.shape
 
     def __getitem__(self, index: Any) -> np.ndarray:
-        """One of `cell_blocks`, over any slice of the bins, is decoded here. HDF5 reads the rest."""
+        """Whole rows of chunks, over any slice of the bins, are decoded here. HDF5 reads the rest."""
         rows, bins = index if isinstance(index, tuple) else (index, slice(None))
         dataset = self.dataset
         ours = dataset.compression == "gzip" and dataset.shuffle and not dataset.fletcher32
@@ -70,13 +72,27 @@ class StoredMatrix:
             return dataset[index]
         (height, width), (first, last, _) = dataset.chunks, bins.indices(self.shape[1])
         top, bottom, step = rows.indices(self.shape[0])
-        if step != 1 or top % height or not 0 < bottom - top <= height or last <= first:
+        if step != 1 or top % height or bottom <= top or last <= first:
             return dataset[index]
 
-        starts = range(first - first % width, last, width)
-        block = np.empty((height, len(starts), width), dataset.dtype)
-        for place, start in enumerate(starts):
-            chunk = isal_zlib.decompress(dataset.id.read_direct_chunk((top, start))[1])
-            for byte, plane in enumerate(np.frombuffer(chunk, np.uint8).reshape(-1, height, width)):
-                block.view(np.uint8)[:, place, byte :: block.itemsize] = plane
-        return block.reshape(height, -1)[: bottom - top, first - starts[0] : last - starts[0]]
+        values = np.empty((bottom - top, last - first), dataset.dtype)
+        for row, start in product(range(top, bottom, height), range(first - first % width, last, width)):
+            chunk = isal_zlib.decompress(dataset.id.read_direct_chunk((row, start))[1])
+            place = values[row - top : row - top + height, max(start - first, 0) : start + width - first]
+            planes = np.frombuffer(chunk, np.uint8).reshape(-1, height, width)
+            planes = planes[:, : len(place), max(first - start, 0) : last - start]
+            for byte, plane in enumerate(planes):
+                place.view(np.uint8)[:, byte :: values.itemsize] = plane
+        return values
+
+    def select(self, cells: np.ndarray, bins: np.ndarray, threads: int = 1) -> np.ndarray:
+        """The cells and bins chosen by two boolean masks."""
+        chosen, columns = np.empty((cells.sum(), bins.sum()), self.dataset.dtype), np.flatnonzero(bins)
+
+        def fill(rows: slice) -> None:
+            first, block = cells[: rows.start].sum(), self[rows][cells[rows]]
+            block.take(columns, axis=1, out=chosen[first : first + len(block)], mode="clip")  # unbuffered
+
+        with ThreadPoolExecutor(min(threads, MAX_READERS)) as pool:
+            list(pool.map(fill, cell_blocks(len(cells))))
+        return chosen

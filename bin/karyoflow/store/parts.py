@@ -5,7 +5,6 @@ key. The result file is itself a part.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -21,10 +20,8 @@ from scipy import sparse
 from karyoflow.errors import InputError
 from karyoflow.store.alleles import COUNTS, SITES, AlleleCounts
 from karyoflow.store.atomic import atomic
-from karyoflow.store.chunks import StoredMatrix, cell_blocks, write_matrix
+from karyoflow.store.chunks import StoredMatrix, write_matrix
 from karyoflow.store.hdf5 import create_hdf5
-
-MAX_READERS = 4  # Each holds several copies of a block, and more of them only wait for HDF5.
 
 
 class Parts:
@@ -114,19 +111,8 @@ class Parts:
 
     def counts(self, cells: np.ndarray, bins: np.ndarray, threads: int = 1) -> np.ndarray:
         """Raw counts of the cells and bins chosen by two boolean masks, as uint16 where they fit."""
-
-        def fill(rows: slice) -> bool:
-            block, first = stored[rows][cells[rows]].compress(bins, axis=1), cells[: rows.start].sum()
-            chosen[first : first + len(block)] = block
-            return block.max(initial=0) <= np.iinfo(chosen.dtype).max
-
-        stored = self.X
-        with ThreadPoolExecutor(min(threads, MAX_READERS)) as pool:
-            for dtype in (np.uint16, np.uint32):
-                chosen = np.empty((cells.sum(), bins.sum()), dtype)
-                if all(list(pool.map(fill, cell_blocks(len(cells))))):
-                    break
-        return chosen
+        counts = self.X.select(cells, bins, threads)
+        return counts.astype(np.result_type(np.uint16, np.min_scalar_type(counts.max(initial=0))), copy=False)
 
 
 class PartWriter:
