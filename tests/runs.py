@@ -18,7 +18,7 @@ def karyoflow(*arguments, status=0):
 
 def keep_steps_here(monkeypatch):
     """Start no child for them. That saves imports, and lets a test watch them."""
-    monkeypatch.setattr(schedule, "steps_for_child", lambda *_: [])
+    monkeypatch.setattr(schedule, "steps_for_child", lambda *_, **__: [])
     monkeypatch.setattr(schedule, "run_in_child", lambda job: job())
 
 

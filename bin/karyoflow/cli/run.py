@@ -1,5 +1,6 @@
 """`karyoflow run` and `karyoflow demo`."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,13 +9,14 @@ import click
 from karyoflow.cli.parameters import FOLDER, with_options
 from karyoflow.errors import KaryoflowError
 from karyoflow.options import Options
+from karyoflow.runner.child import Child
 from karyoflow.steps import STEPS
 
 
-def run_and_tell(input: Path, outdir: Path, options: Options) -> None:
+def run_and_tell(input: Path, outdir: Path, options: Options, child: Child) -> None:
     from karyoflow import runner
 
-    outcome = runner.run(input, outdir, options, is_only_run=True)
+    outcome = runner.run(input, outdir, options, child)
     for result in outcome.results.values():
         click.echo(f"Result: {result}")
     if outcome.report:
@@ -41,7 +43,7 @@ def run(input: Path, outdir: Path, options: Options) -> None:
 
     Steps that finished in OUTDIR before are reused, unless their inputs, options or code changed.
     """
-    run_and_tell(input, outdir, options)
+    run_and_tell(input, outdir, options, Child())
 
 
 @click.command()
@@ -50,11 +52,16 @@ def run(input: Path, outdir: Path, options: Options) -> None:
 @with_options("denoise")
 def demo(outdir: Path, input_only: bool, options: Options) -> None:
     """Simulate a small tumour's reads and run everything on them."""
+    from karyoflow.environment import limit_threads
     from karyoflow.progress import log
+    from karyoflow.runner.schedule import load_ahead, steps_for_child
     from karyoflow.simulate.demo import write_demo
 
-    log.info("Simulating reads in %s", outdir / "input")
-    simulated = write_demo(outdir / "input", options.seed, options.cpus)
-    if not input_only:
-        options = replace(options, fasta=simulated.fasta, genes=simulated.genes, snps=simulated.snps)
-        run_and_tell(simulated.sheet, outdir, options)
+    limit_threads(options)
+    with closing(Child()) as child:
+        load_ahead(child, steps_for_child(options, samples=1, is_offered=not input_only))
+        log.info("Simulating reads in %s", outdir / "input")
+        simulated = write_demo(outdir / "input", options.seed, options.cpus)
+        if not input_only:
+            options = replace(options, fasta=simulated.fasta, genes=simulated.genes, snps=simulated.snps)
+            run_and_tell(simulated.sheet, outdir, options, child)

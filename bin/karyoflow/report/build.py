@@ -43,8 +43,9 @@ def started_multiqc() -> Iterator[subprocess.Popen[str]]:
 
 def run_multiqc(child: subprocess.Popen[str], sections: Path, out: Path) -> None:
     """Build the page from the custom content in the folder `sections`."""
+    settings = (ASSETS / "standalone.yaml").read_text(encoding="utf-8")
     with atomic(out) as draft:
-        arguments = [".", "--module", "custom_content", "--config", str(ASSETS / "standalone.yaml")]
+        arguments = [".", "--module", "custom_content", "--cl-config", settings]
         arguments += [*OFFLINE, "--quiet", "--no-data-dir"]
         arguments += ["--custom-css-file", str(ASSETS / "standalone.css"), "--custom-css-file", LINKS]
         arguments += ["--outdir", str(draft.parent.resolve()), "--filename", draft.name]

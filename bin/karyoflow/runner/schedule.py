@@ -35,19 +35,19 @@ class Outcome:
     summaries: dict[str, str] = field(default_factory=dict)  # by sample: its verdict, cells and clones
 
 
-def run(input: Path, outdir: Path, options: Options, *, is_only_run: bool = False) -> Outcome:
+def run(input: Path, outdir: Path, options: Options, child: Child | None = None) -> Outcome:
     """Run every stage up to `options.until`. Raises only for faults that concern all samples.
 
-    `is_only_run` says that this process will not run again, so libraries are not worth loading into it.
+    A process that will not run again may give a `child` for the networks, and so never load PyTorch itself.
     """
     ensure_home()
     limit_threads(options)
     ledger = Ledger(outdir)
-    with ledger.locked():
+    with ledger.locked(), closing(child or Child()) as helper:
         plan = perform("plan", input, ledger.work / "plan.json", options)
         check_outputs(input, plan, ledger, options)
-        with closing(Child()) as child:
-            return Scheduler(plan, ledger, options, child, steps_for_child(plan, options, is_only_run)).run()
+        steps = steps_for_child(options, len(plan["samples"]), is_offered=child is not None)
+        return Scheduler(plan, ledger, options, helper, steps).run()
 
 
 def module_of(step: str) -> str:
@@ -64,12 +64,16 @@ def load(*steps: str) -> None:
         import_module(module_of(step))
 
 
-def steps_for_child(plan: Plan, options: Options, is_only_run: bool) -> list[str]:
+def steps_for_child(options: Options, samples: int, is_offered: bool) -> list[str]:
     """Several samples must survive each other. For one, a second CPU loads PyTorch ahead of time."""
-    if len(plan["samples"]) > 1:
-        return list(filter(options.reaches, PART_STEPS[1:]))
-    saves_time = is_only_run and options.cpus > 1 and "torch" not in sys.modules
-    return list(filter(options.reaches, NETWORK_STEPS)) if saves_time else []
+    saves_time = is_offered and options.cpus > 1 and "torch" not in sys.modules
+    steps = PART_STEPS[1:] if samples > 1 else NETWORK_STEPS if saves_time else ()
+    return list(filter(options.reaches, steps))
+
+
+def load_ahead(child: Child, steps: list[str]) -> None:
+    if steps:
+        child.start(list(map(module_of, steps)))
 
 
 class Scheduler:
@@ -165,7 +169,7 @@ class Scheduler:
         files = [*local_files(sample, None), *map(Path, sample.get("allele_files", []))]
         read = [inputs, keywords, files, self.options.read_by(step)]
         if step in self.child_steps:
-            job = partial(self.child.run, job, meanwhile=partial(load, "call", "export"))
+            job = partial(self.child.run, job, meanwhile=partial(load, "call", "export", "report"))
         self.announced(name, read, lambda _: job())
         if self.child_steps[-1:] == [step] and sample is self.plan["samples"][-1]:
             self.child.close()  # Its memory is free for what follows.
@@ -202,8 +206,8 @@ class Scheduler:
 
         def announce_and_write(folder: Path) -> None:
             log.info("%s: running", name)
-            if self.child_steps and STEPS.index(step) < STEPS.index(self.child_steps[0]):
-                self.child.start(list(map(module_of, self.child_steps)))
+            if step in STEPS[: STEPS.index(NETWORK_STEPS[0])]:
+                load_ahead(self.child, self.child_steps)
             write(folder)
 
         if not self.ledger.step(name, [self.plan["code"][step], inputs], announce_and_write, into):

@@ -9,6 +9,7 @@ import deflate
 import numpy as np
 import pandas as pd
 import pysam
+from isal import isal_zlib
 
 from karyoflow.reads.bam.bgzf import EOF_BLOCK
 
@@ -23,8 +24,13 @@ NAME_DIGITS = 7
 SAMTOOLS = threading.Lock()  # Its commands keep their state in global variables.
 
 
-def bgzf_block(content: bytes, level: int = 1) -> bytes:
-    packed = deflate.deflate_compress(content, level)
+def bgzf_block(content: bytes, level: int | None = None) -> bytes:
+    """At a `level` of libdeflate, as samtools writes it, or else as fast as can be."""
+    packed = (
+        isal_zlib.compress(content, 1, wbits=-15)
+        if level is None
+        else deflate.deflate_compress(content, level)
+    )
     trailer = struct.pack("<II", deflate.crc32(content), len(content))
     size = len(packed) + len(trailer) + struct.calcsize("16sH")
     return EOF_BLOCK[:16] + struct.pack("<H", size - 1) + packed + trailer

@@ -23,9 +23,10 @@ TRANSITION = np.frombuffer(bytes.maketrans(b"ACGT", b"GTAC"), np.uint8)  # This 
 
 @dataclass(frozen=True)
 class Haplotypes:
-    """A donor's two sequences, each with its contigs end to end."""
+    """A donor's two sequences: the reference with its contigs end to end, and where each departs from it."""
 
-    bases: np.ndarray  # (2, genome length) ASCII codes
+    reference: np.ndarray  # (genome length,) ASCII codes
+    alt_places: list[np.ndarray]  # of each haplotype, in order
     contig_starts: np.ndarray  # (contigs,)
     sites: pd.DataFrame  # the donor's, with `ref` and `alt`
 
@@ -33,15 +34,20 @@ class Haplotypes:
     def of(cls, donor: Donor, reference: np.ndarray) -> Self:
         starts = donor.bins.contig_lengths.cumsum() - donor.bins.contig_lengths
         places = starts[donor.bins.contig[donor.sites["bin"]]] + donor.sites["position"].to_numpy() - 1
-        bases, ref, alt = np.tile(reference, (2, 1)), reference[places], TRANSITION[reference[places]]
-        bases[:, places] = np.where(donor.has_alt, alt, ref)
+        ref, alt = reference[places], TRANSITION[reference[places]]
         sites = donor.sites.assign(ref=ref.view("S1").astype(str), alt=alt.view("S1").astype(str))
-        return cls(bases, starts, sites)
+        return cls(reference, [np.unique(places[has_alt]) for has_alt in donor.has_alt], starts, sites)
 
     def read(self, reads: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
         """ASCII bases, with errors, of each row of `haplotype`, `contig` and 0-based `position`."""
         first = self.contig_starts[reads["contig"]] + reads["position"].to_numpy()
-        bases = sliding_window_view(self.bases, READ_BASES, axis=1)[reads["haplotype"].to_numpy(), first]
+        bases = sliding_window_view(self.reference, READ_BASES)[first]
+        for haplotype, places in enumerate(self.alt_places):
+            rows = np.flatnonzero(reads["haplotype"] == haplotype)
+            site, stop = places.searchsorted([first[rows], first[rows] + READ_BASES])
+            for nth in range((stop - site).max(initial=0)):
+                row, place = rows[site + nth < stop], places[(site + nth)[site + nth < stop]]
+                bases[row, place - first[row]] = TRANSITION[self.reference[place]]
         errors = rng.integers(bases.size, size=rng.poisson(bases.size * 10 ** (-BASE_QUALITY / 10)))
         bases.flat[errors] = TRANSITION[bases.flat[errors]]
         return bases
@@ -52,7 +58,7 @@ def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> np.ndarray
 
     Bin widths must be multiples of `LINE_BASES`.
     """
-    alphabet, bases = np.frombuffer(b"ATGC", np.uint8), []
+    alphabet, bases = np.frombuffer(b"ATGC", np.uint8), bytearray()
     with path.open("wb") as fasta:
         for contig, start, width, gc in zip(bins.contig, bins.start, bins.width, bins.gc, strict=True):
             if start == 1:
@@ -63,9 +69,9 @@ def write_genome(path: Path, bins: Bins, rng: np.random.Generator) -> np.ndarray
                 lines = alphabet.take((draws < round(256 * gc)) * np.uint8(2) + (draws & 1))
             lines[:, -1] = ord("\n")
             fasta.write(lines.tobytes())
-            bases.append(lines[:, :-1])
+            bases += lines[:, :-1].tobytes()
     pysam.faidx(str(path))
-    return np.concatenate(bases).ravel()
+    return np.frombuffer(bases, np.uint8)
 
 
 def write_alignments(
