@@ -1,5 +1,6 @@
 """Files that earlier releases wrote open whole."""
 
+import json
 from pathlib import Path
 
 import anndata
@@ -59,3 +60,12 @@ def test_its_bins_serve_a_new_run(demo, tmp_path):
     np.testing.assert_array_equal(new.X, stored.X)
     columns = ["chr", "start", "end", "gc", "masked"]
     pd.testing.assert_frame_equal(new.var[columns], stored.var[columns])
+
+
+def test_it_is_evaluated(tmp_path):
+    result = package.read_result(RESULT)
+    cells = {"cell": result.obs_names.to_numpy(str), "clone": pd.factorize(result.obs["clone"])[0].clip(0)}
+    bins = {"chrom": result.var["chr"].to_numpy(str), "end": result.var["end"].to_numpy()}
+    np.savez(tmp_path / "truth.npz", **cells, **bins, state=result.layers["state"].clip(0))
+    figures = json.loads(karyoflow("evaluate", RESULT, tmp_path / "truth.npz"))
+    assert figures["states_right"] == 1 and figures["event_calibration_error"] < 0.1

@@ -3,17 +3,20 @@
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from karyoflow.cli.parameters import FOLDER, with_options
 from karyoflow.errors import KaryoflowError
 from karyoflow.options import Options
-from karyoflow.runner.child import Child
 from karyoflow.steps import STEPS
 
+if TYPE_CHECKING:
+    from karyoflow.runner.child import Child
 
-def run_and_tell(input: Path, outdir: Path, options: Options, child: Child) -> None:
+
+def run_and_tell(input: Path, outdir: Path, options: Options, child: "Child") -> None:
     from karyoflow import runner
 
     outcome = runner.run(input, outdir, options, child)
@@ -43,6 +46,8 @@ def run(input: Path, outdir: Path, options: Options) -> None:
 
     Steps that finished in OUTDIR before are reused, unless their inputs, options or code changed.
     """
+    from karyoflow.runner.child import Child
+
     run_and_tell(input, outdir, options, Child())
 
 
@@ -54,6 +59,7 @@ def demo(outdir: Path, input_only: bool, options: Options) -> None:
     """Simulate a small tumour's reads and run everything on them."""
     from karyoflow.environment import limit_threads
     from karyoflow.progress import log
+    from karyoflow.runner.child import Child
     from karyoflow.runner.schedule import load_ahead, steps_for_child
     from karyoflow.simulate.demo import write_demo
 
