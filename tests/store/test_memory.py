@@ -1,4 +1,4 @@
-from unittest.mock import patch
+from io import BytesIO
 
 import numpy as np
 from hypothesis import given
@@ -17,9 +17,8 @@ def test_bins_are_taken_in_any_order_without_a_copy(cells, order, kept):
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.sampled_from(["u1", "u2", "u4"])), min_size=1))
 def test_blocks_of_any_type_and_layout_join_without_loss(kinds):
-    rng, blocks = np.random.default_rng(0), ColumnBlocks()
+    rng, blocks = np.random.default_rng(0), ColumnBlocks(BytesIO())
     arrays = [rng.integers(np.iinfo(dtype).max, size=(bins, 3), dtype=dtype).T for bins, dtype in kinds]
-    with patch("karyoflow.store.memory.UNCOMPRESSED_COUNTS", 12):
-        for array in arrays:
-            blocks.append(array)
+    for array in arrays:
+        blocks.append(array)
     assert np.array_equal(blocks.joined(), np.hstack(arrays))

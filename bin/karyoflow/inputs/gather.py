@@ -126,10 +126,12 @@ def add_library(
     )
 
 
-def gather_matrices(sample: PlannedSample, files: list[Path], options: Options) -> tuple[GatheredCells, Bins]:
+def gather_matrices(
+    sample: PlannedSample, files: list[Path], scratch: Path, options: Options
+) -> tuple[GatheredCells, Bins]:
     cells, given, pooled = GatheredCells(), None, []
     for place, path in enumerate(files):  # A matrix sample has one file for each source.
-        matrix = read_matrix(path)
+        matrix = read_matrix(path, scratch)
         given = given or matrix.bins
         if matrix.bins.digest != given.digest:
             raise InputError(

@@ -5,6 +5,7 @@ from scipy.special import chdtr, chdtri
 
 from karyoflow.model.coverage import TINY, Coverage, Sums
 from karyoflow.model.thresholds import ROUNDS
+from karyoflow.store.chunks import cell_blocks
 
 TRIM = 6.0  # Pairs whose squared score is larger straddle a breakpoint.
 VARIANCE_ERROR = 2.5  # A robust variance of n values has a relative error of this over the root of n.
@@ -44,17 +45,20 @@ def typical_square(scores: np.ndarray) -> np.ndarray:
 def window_dispersion(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
     """Variance over mean of each row's counts at the scale of its windows."""
     left = sampled_neighbours(opens_contig)
-    return typical_square(contrasts(windows[:, left], windows[:, left + 1]))
+    blocks = (windows[rows] for rows in cell_blocks(len(windows)))
+    return np.concatenate([typical_square(contrasts(block[:, left], block[:, left + 1])) for block in blocks])
 
 
 def bin_dispersion(coverage: Coverage) -> np.ndarray:
     """Variance over mean of each cell's counts in single bins: 1 for Poisson, 2 if both mates count."""
     left = sampled_neighbours(coverage.grid.opens_contig)
-    sides = (
-        Sums(coverage.counts[:, bins].astype(np.float32), coverage.expectation.subset(bins=bins).dense())
-        for bins in (left, left + 1)
-    )
-    return typical_square(contrasts(*sides))
+
+    def counts(rows: slice, bins: np.ndarray) -> Sums:
+        observed = coverage.counts[rows, bins].astype(np.float32)
+        return Sums(observed, coverage.expectation.subset(rows, bins).dense())
+
+    blocks = (contrasts(counts(rows, left), counts(rows, left + 1)) for rows in cell_blocks(len(coverage)))
+    return np.concatenate([typical_square(scores) for scores in blocks])
 
 
 def log_steps(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
@@ -66,8 +70,10 @@ def log_steps(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
 
 def mapd(windows: Sums, opens_contig: np.ndarray) -> np.ndarray:
     """Each cell's median absolute pairwise difference of log2 ratios."""
-    steps = log_steps(windows, opens_contig)
-    return np.median(np.abs(steps), axis=1) / np.log(2) if steps.size else np.zeros(len(windows))
+    if opens_contig[1:].all():
+        return np.zeros(len(windows))
+    blocks = (log_steps(windows[rows], opens_contig) for rows in cell_blocks(len(windows)))
+    return np.concatenate([np.median(np.abs(steps), axis=1) for steps in blocks]) / np.log(2)
 
 
 def row_correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ Such cells resemble each other, since all copy the same regions first, and those
 pale under Giemsa. Failed libraries resemble nothing.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from karyoflow.genome.bins import Bins
 from karyoflow.model import noise
 from karyoflow.model.coverage import TINY, Sums
 from karyoflow.model.thresholds import MIN_BATCH_CELLS, MIN_CELLS, SIGNIFICANT
+from karyoflow.store.chunks import cell_blocks
 
 MIN_SCORE = 4  # Chance takes one cell in 30,000 this many standard errors out.
 MIN_AMPLITUDE = 0.06  # Cells in G1 follow the timing too, through their chromatin, but by less.
@@ -35,6 +37,23 @@ def expected_timing(bins: Bins, starts: np.ndarray) -> np.ndarray:
     return np.add.reduceat(early, starts) / bins.lengths(starts)
 
 
+def steps(windows: Sums, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's scores from the windows `pairs` to those `LAG` further, their gain, and their spread.
+
+    A step of 1 in log level moves a score by its gain. Both are in units of the spread, (cells, 1).
+    """
+    left, right = windows[:, pairs], windows[:, pairs + LAG]
+    scores = noise.contrasts(right, left)
+    spread = np.sqrt(np.maximum(noise.typical_square(scores), 1)).astype(np.float32)[:, None]
+    scores = np.nan_to_num(scores / spread).clip(-SIGNIFICANT, SIGNIFICANT)  # Larger ones are breakpoints.
+    both = Sums(left.observed + right.observed, left.expected + right.expected)
+    return (
+        scores,
+        np.sqrt(both.ratio * left.expected * right.expected / (both.expected + TINY)) / spread,
+        spread,
+    )
+
+
 def replication_timing(
     windows: Sums, bins: Bins, starts: np.ndarray, judged: np.ndarray, rough: np.ndarray
 ) -> Timing:
@@ -44,19 +63,21 @@ def replication_timing(
     """
     contig = bins.contig[starts]
     pairs = np.flatnonzero(contig[LAG:] == contig[:-LAG])
-    left, right = windows[:, pairs], windows[:, pairs + LAG]
-    scores = noise.contrasts(right, left)
-    spread = np.sqrt(np.maximum(noise.typical_square(scores), 1))[:, None]
-    scores = np.nan_to_num(scores / spread).clip(-SIGNIFICANT, SIGNIFICANT)  # Larger ones are breakpoints.
-    both = Sums(left.observed + right.observed, left.expected + right.expected)
-    # A step of 1 in log level moves a score by this much.
-    gain = np.sqrt(both.ratio * left.expected * right.expected / (both.expected + TINY)) / spread
+    blocks = cell_blocks(len(windows))
+    scores, gain, spread = map(
+        np.concatenate, zip(*(steps(windows[rows], pairs) for rows in blocks), strict=True)
+    )
 
-    def amplitudes(template: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log step that goes with a typical step of the template, and its standard score among cells."""
-        predicted = gain * template / np.sqrt(np.mean(template**2, axis=-1, keepdims=True) + TINY**2)
-        information = (predicted**2).sum(1) + TINY
-        amplitude = (scores * predicted).sum(1) / information
+    def amplitudes(template_of: Callable[[slice], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """The log step that goes with a typical step of a template, and its standard score among cells."""
+        amplitude, information = np.empty((2, len(scores)))
+        for rows in blocks:
+            template = template_of(rows)
+            predicted = (
+                gain[rows] * template / np.sqrt(np.mean(template**2, axis=-1, keepdims=True) + TINY**2)
+            )
+            information[rows] = (predicted**2).sum(1) + TINY
+            amplitude[rows] = (scores[rows] * predicted).sum(1) / information[rows]
         amplitude -= np.median(amplitude[judged & ~rough] if (judged & ~rough).any() else 0)
         usual = (
             np.median(amplitude[judged] ** 2) / noise.CHI2_MEDIAN if judged.sum() >= MIN_BATCH_CELLS else 0
@@ -67,10 +88,11 @@ def replication_timing(
     if not len(pairs):
         return Timing(np.zeros(len(windows)), np.zeros(len(windows), bool))
     early = expected_timing(bins, starts)
-    from_prior = amplitudes(early[pairs + LAG] - early[pairs])
+    from_prior = amplitudes(lambda _: early[pairs + LAG] - early[pairs])
     teachers = judged & (rough | (from_prior[1] > SIGNIFICANT))
     teachers &= teachers.sum() >= MIN_CELLS  # Fewer would teach their clone its own breakpoints.
-    from_others = amplitudes(scores[teachers].sum(0) - scores * teachers[:, None])
+    taught = scores[teachers].sum(0)
+    from_others = amplitudes(lambda rows: taught - scores[rows] * teachers[rows, None])
 
     amplitude, score = np.where(from_others[1] > from_prior[1], from_others, from_prior)
     beyond_counting = (spread[:, 0] ** 2 - 1).clip(0) / (np.mean((gain * spread) ** 2, axis=1) + TINY)

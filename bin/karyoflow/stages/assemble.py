@@ -40,7 +40,7 @@ def assemble(
             cells, genome = gather_reads(sample, read_bins(bins), tasks, files, options)
             alleles = gather_counted(sample, cells, genome, sites, scratch, options)
         else:
-            cells, genome = gather_matrices(sample, files, options)
+            cells, genome = gather_matrices(sample, files, scratch, options)
             alleles = gather_cellsnp(sample, cells, genome, copies, scratch, options)
     matrix = stack(cells.counts)
     totals = ("deduplicated_cells", "barcodes_seen", "reads_without_barcode", "reads_in_other_barcodes")

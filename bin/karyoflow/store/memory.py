@@ -1,13 +1,11 @@
 """Building and rearranging a sample's counts, (cells, bins), which fit into memory once but not twice."""
 
 from itertools import pairwise
+from typing import IO
 
 import numpy as np
-from isal import isal_zlib
 
 from karyoflow.store.chunks import cell_blocks
-
-UNCOMPRESSED_COUNTS = 320_000_000  # Up to 2,000 cells at 20 kb, the memory is not worth the time.
 
 
 def stack(blocks: list[np.ndarray]) -> np.ndarray:
@@ -24,25 +22,24 @@ def stack(blocks: list[np.ndarray]) -> np.ndarray:
 
 
 class ColumnBlocks:
-    """Blocks of bins. Most of a large matrix waits compressed, as joining takes all its memory at once."""
+    """Blocks of bins. They wait in `file`, because the matrix takes all its memory with the first of them."""
 
-    def __init__(self) -> None:
-        self.blocks: list[np.ndarray | bytes] = []
-        self.dtypes: list[np.dtype] = []
-        self.edges, self.cells = [0], 0
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.cells = file, 0
+        self.edges = [0]
+        self.dtypes: set[np.dtype] = set()
 
     def append(self, block: np.ndarray) -> None:
+        np.save(self.file, block)
         self.cells = len(block)
         self.edges.append(self.edges[-1] + block.shape[1])
-        self.dtypes.append(block.dtype)
-        is_early = self.cells * self.edges[-1] <= UNCOMPRESSED_COUNTS
-        self.blocks.append(block if is_early else isal_zlib.compress(block.tobytes(), 0))
+        self.dtypes.add(block.dtype)
 
     def joined(self) -> np.ndarray:
-        matrix = np.empty((self.cells, self.edges[-1]), np.result_type(np.uint16, *set(self.dtypes)))
-        for block, dtype, (first, stop) in zip(self.blocks, self.dtypes, pairwise(self.edges), strict=True):
-            values = np.frombuffer(isal_zlib.decompress(block), dtype) if isinstance(block, bytes) else block
-            matrix[:, first:stop] = values.reshape(self.cells, stop - first)
+        matrix = np.empty((self.cells, self.edges[-1]), np.result_type(np.uint16, *self.dtypes))
+        self.file.seek(0)
+        for first, stop in pairwise(self.edges):
+            matrix[:, first:stop] = np.load(self.file)
         return matrix
 
 

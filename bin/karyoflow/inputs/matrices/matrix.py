@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 import pandas as pd
@@ -48,18 +49,19 @@ class Matrix:
     controls: list[str]  # negative, bulk, or empty for a cell
 
 
-def read_matrix(path: Path) -> Matrix:
-    """Raw counts with their bins in genome order."""
+def read_matrix(path: Path, scratch: Path | None = None) -> Matrix:
+    """Raw counts with their bins in genome order. A temporary file of their size may go in `scratch`."""
     if is_anndata(path):
         cells, table, counts = read_anndata(path)
         is_like_bed, controls = False, marked_controls(path)
     else:
         header = matrix_header(path)
         columns = roles(header.keys)
-        read = read_long if {"cell", "reads", "start"} <= columns.keys() else read_wide
+        is_long = {"cell", "reads", "start"} <= columns.keys()
+        read = read_long if is_long else partial(read_wide, scratch=scratch)
         cells, table, counts = read(path, header, columns)
         controls = []
-        is_like_bed = read is read_wide and ONE_BASED_COLUMNS.isdisjoint(header.keys)
+        is_like_bed = not is_long and ONE_BASED_COLUMNS.isdisjoint(header.keys)
     check_cells(path, cells)
     check_raw(path, counts)
     bins, order = as_bins(path, table, is_like_bed=is_like_bed)
@@ -68,22 +70,25 @@ def read_matrix(path: Path) -> Matrix:
 
 
 def read_wide(
-    path: Path, header: TableHeader, columns: dict[str, int]
+    path: Path, header: TableHeader, columns: dict[str, int], scratch: Path | None
 ) -> tuple[list[str], pd.DataFrame, np.ndarray]:
     """A row for each bin and a column for each cell."""
     text = {role: place for role, place in columns.items() if role in BIN_COLUMNS}
     places = candidate_cells(path, header)
     check_size(path, len(places), 1)
-    tables, blocks = [], ColumnBlocks()
-    for table, block in read_table(path, header, text, places):
-        tables.append(table)
-        blocks.append(block)
-        check_size(path, len(places), sum(map(len, tables)))
+    with TemporaryFile(dir=scratch) as file:
+        tables, blocks = [], ColumnBlocks(file)
+        for table, block in read_table(path, header, text, places):
+            tables.append(table)
+            blocks.append(block)
+            check_size(path, len(places), sum(map(len, tables)))
+        pa.default_memory_pool().release_unused()  # The parser's buffers would take a gigabyte.
+        counts = blocks.joined()
     table = pa.concat_tables(tables).to_pandas(types_mapper=pd.ArrowDtype)
     if "start" not in table and "end" not in table:
         table = with_positions(path, header, table)
     table = table.assign(**{role: numbers(path, table, role) for role in ("start", "end")})
-    counts, headings = blocks.joined(), [header.names[place] for place in places]
+    headings = [header.names[place] for place in places]
     kept = counted_cells(path, headings, counts, table["start"].to_numpy(), table["end"].to_numpy())
     cells = cell_names(path, header, [headings[column] for column in kept])
     return cells, table, counts if len(kept) == len(counts) else counts[kept]
