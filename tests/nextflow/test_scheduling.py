@@ -49,6 +49,10 @@ class TestAWholeRun:
         assert sorted(process.split(":")[-1] for process in versions) == sorted(told.index)
         assert {listed["karyoflow"] for listed in versions.values()} == {__version__}
 
+    def test_a_step_asks_for_little_more_than_the_counts_take(self, told):
+        memory = told["memory"].astype(int)
+        assert memory["DENOISE"] == memory["CLUSTER"] == 3 * 2**30 + 2.5 * 100 * 1000
+
     def test_call_asks_for_the_memory_that_alleles_take(self, told):
         memory = told["memory"].astype(int)
         assert memory["CALL"] - memory["CLUSTER"] == 10 * ALLELE_COUNTS + 200 * SNPS
