@@ -34,8 +34,8 @@ def vcfOf(sample, options) {
 }
 
 // What ASSEMBLE's memory grows with, as far as the sizes of its files tell. A count takes 2 bytes in memory and in a
-// plain table, at least 1 in a counting task's file, and about 0.5 when compressed. With sites, about two thirds of a counting
-// task's file are allele counts, of 6 bytes each. cellsnp-lite's files take 20 bytes for one, or 4 when gzipped.
+// plain table, at least 1 in a counting task's file, and about 0.5 when compressed. With sites, about two thirds of a
+// counting task's file are allele counts, of 6 bytes each. cellsnp-lite's files take 20 bytes for one, or 4 when gzipped.
 def estimatedSize(counts, sources, sites, alleleFiles) {
     def counted = counts.sum(0L) { path -> path.size() }
     def ofAlleles = sites ? counted - counted.intdiv(3) : 0L
