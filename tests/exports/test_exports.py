@@ -17,6 +17,7 @@ from karyoflow.exports.hmmcopy import HmmcopyTable
 from karyoflow.exports.text import inert
 from karyoflow.inputs.matrices.matrix import read_matrix
 from karyoflow.options import Options
+from karyoflow.readout.runs import Runs
 from karyoflow.readout.sample import Sample
 from karyoflow.readout.tree import Clade
 from karyoflow.stages.export import export
@@ -141,8 +142,10 @@ def test_hmmcopy_at_full_resolution_can_be_read_as_input(planted_result, tmp_pat
 
 def test_a_block_of_failed_cells_adds_no_rows(planted_result):
     with Parts(planted_result.result) as stored:
-        table, failed = HmmcopyTable(Sample(stored), 500_000), slice(69, 70)
-    member = table.encode(failed, planted_result.counts[failed], planted_result.state[failed])
+        sample, failed = Sample(stored), slice(69, 70)
+        table = HmmcopyTable(sample, 500_000)
+        calls = Runs.of(planted_result.state[failed], sample.var["masked"].to_numpy(), sample.bins.contig)
+    member = table.encode(failed, planted_result.counts[failed], calls)
     assert gzip.decompress(member) == b""
 
 

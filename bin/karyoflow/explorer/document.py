@@ -19,7 +19,7 @@ from karyoflow.readout.alleles import BALANCE_NAMES, Balance
 from karyoflow.readout.curation import decision_sentences
 from karyoflow.readout.names import bands_of
 from karyoflow.readout.sample import Sample
-from karyoflow.readout.tables import event_table, gene_table
+from karyoflow.readout.tables import cell_table, event_table, gene_table
 from karyoflow.readout.tree import Clade, clone_tree, nearest_without
 from karyoflow.readout.verdict import judge
 from karyoflow.store.names import join_names, split_names
@@ -75,7 +75,7 @@ def sisters(sample: Sample) -> dict[str, str]:
 
 def tables(sample: Sample) -> dict[str, pd.DataFrame]:
     """The exported tables. One that the sample cannot have has no columns."""
-    cells, absent = sample.obs.reset_index(names="cell_id"), pd.DataFrame()
+    cells, absent = cell_table(sample), pd.DataFrame()
     if not sample.has_calls:
         return {"cells": cells, "clones": absent, "events": absent, "genes": sample.genes}
     events = event_table(sample)

@@ -179,3 +179,8 @@ def event_table(sample: Sample) -> pd.DataFrame:
         peak_end=stored["peak_end"],
         in_all_cells=stored["in_all_cells"],
     )
+
+
+def cell_table(sample: Sample) -> pd.DataFrame:
+    """With the sample's name, so that edited copies of several can be joined for `--curated`."""
+    return sample.obs.reset_index(names="cell_id").assign(sample=sample.name)

@@ -11,6 +11,7 @@ from karyoflow.options import Options
 from karyoflow.progress import log
 from karyoflow.readout.instability import measure_instability
 from karyoflow.readout.sample import Sample
+from karyoflow.readout.tables import cell_table
 from karyoflow.readout.verdict import NO_GENES, summary_line
 from karyoflow.store.outdir import refuse_foreign, refuse_replacing, sample_outputs
 from karyoflow.store.outputs import CELLS, EXPLORER, RESULT, SAMPLE_FILES
@@ -38,7 +39,7 @@ def export(parts: Sequence[Path], folder: Path, options: Options, summary_to: Pa
             instability = measure_instability(sample)
             stored.obs[list(instability.cells)] = instability.cells
         write_result(stored, paths[RESULT], options)
-        write_table(sample.obs.reset_index(names="cell_id").assign(sample=sample.name), paths[CELLS])
+        write_table(cell_table(sample), paths[CELLS])
         if sample.has_calls:
             write_table(instability.arms.reset_index(names="cell_id"), paths["arms.tsv"])
             export_clones(sample, paths)

@@ -23,7 +23,7 @@ const HINTS = {
 
 /** These are shown only on request. */
 const MINOR_COLUMNS = {
-  cell: /^(reads_.*|given_ploidy|qc_batch|m(in_fragments|ax_roughness)|(broad_)?dispersion|is_(s_phase|doublet)|candidate)$/,
+  cell: /^(reads_.*|given_ploidy|qc_batch|m(in_fragments|ax_roughness)|(broad_)?dispersion|is_(s_phase|doublet)|candidate|sample)$/,
   clone: /^$/,
   event: /^(branch|band|gene_count|peak_start|peak_end)$/,
   gene: /^broken_in$/,
