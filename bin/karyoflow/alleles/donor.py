@@ -7,6 +7,7 @@ from karyoflow.alleles.votes import discordance
 # Of the sites that are heterozygous in one person, about 0.4 are so in another. LOH leaves next to none.
 OWN_DENSITY, LOH_DENSITY = 0.8, 0.15
 SITES_PER_REGION, MAX_REGIONS = 400, 50  # So many sites with two reads give a density to within 0.05.
+MIN_REGIONS = 10  # Fewer are so long that each may mix stretches with LOH and without.
 MIN_DENSITY = 0.01  # Errors and paralogues alone make so many of a population's sites look heterozygous.
 MIN_ALT_FREQUENCY = 0.1  # At the donor's heterozygous sites, half of the reads are ALT, even under LOH.
 
@@ -32,12 +33,15 @@ def regional_densities(pooled: np.ndarray) -> np.ndarray:
 def genotype_problem(clones: np.ndarray, alt_frequency: float) -> str:
     """Why the genotypes cannot be the donor's, or empty. `clones` has the pooled votes, (clones, sites, 2).
 
-    Another person's leave no region of any clone heterozygous throughout, and not for LOH.
+    Another person's leave no region heterozygous throughout, in any clone or in all cells together, and not
+    for LOH.
     """
     if alt_frequency < MIN_ALT_FREQUENCY:
         return NO_HETEROZYGOSITY
-    measured = [densities for densities in map(regional_densities, clones) if len(densities)]
+    pools = [*clones, clones.sum(axis=0)]
+    measured = [densities for densities in map(regional_densities, pools) if len(densities)]
     is_foreign = [
         densities.max() < OWN_DENSITY and np.median(densities) > LOH_DENSITY for densities in measured
     ]
-    return ANOTHER_DONOR if measured and all(is_foreign) else ""
+    is_resolved = max(map(len, measured), default=0) >= MIN_REGIONS
+    return ANOTHER_DONOR if is_resolved and all(is_foreign) else ""
