@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-SAMPLING_SECONDS = 0.02
+SAMPLING_SECONDS = 0.2  # More samples would take CPU time from the command.
 
 
 class Cost(NamedTuple):
@@ -37,7 +37,8 @@ def timed(command: list, folder: Path, **variables: str) -> Cost:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env=os.environ | variables)
     while process.poll() is None:
         peak = max(peak, resident_bytes(process.pid))
-        time.sleep(SAMPLING_SECONDS)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(SAMPLING_SECONDS)
     if process.returncode:
         raise SystemExit(f"{command} failed:\n{(folder / 'log.txt').read_text()}")
     after = os.times()
