@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from haplotyped import Haplotyped
-from karyoflow.readout.alleles import minor_copies
+from karyoflow.model.haplotypes import minor_copies
 from karyoflow.store.alleles import Genotype
 from tumours import call_assembled, cells_of, clone_of
 

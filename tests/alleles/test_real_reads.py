@@ -4,7 +4,7 @@ import numpy as np
 import pysam
 import pytest
 
-from karyoflow.readout.alleles import minor_copies
+from karyoflow.model.haplotypes import minor_copies
 from runs import karyoflow
 from tumours import MB, call_assembled
 

@@ -3,7 +3,8 @@ import pytest
 
 import karyoflow
 from karyoflow.errors import InputError
-from karyoflow.readout.alleles import clone_loh, minor_copies, pooled_allele_reads
+from karyoflow.model.haplotypes import minor_copies
+from karyoflow.readout.alleles import clone_loh, pooled_allele_reads
 from karyoflow.readout.sample import Sample
 from planted_result import NO_ALLELE_CALL, within
 

@@ -65,7 +65,7 @@ def window_likelihoods(
         if first == stop:
             result[window, :options] = 0
             continue
-        for count in range(reads[first:stop].max()):
+        for count in range(max(reads[first:stop].ravel())):
             for option in range(options):
                 for kind in range(N_KINDS):
                     # Each read's chance is doubled, so that a balanced site's likelihood stays near 1.
@@ -97,8 +97,11 @@ def window_likelihoods(
                     switched[option, level] *= unphased + priors[level, REF_FIRST] * if_switched
             if (site - first) % RESCALING == RESCALING - 1:
                 rescale(straight[:options], switched[:options], logs[:options])
-        ending = after[stop - 1] * straight[:options] + (1 - after[stop - 1]) * switched[:options]
-        result[window, :options] = logs[:options] + np.log(ending)
+        for option in range(options):
+            for level in range(len(priors)):
+                ending = after[stop - 1] * straight[option, level]
+                ending += (1 - after[stop - 1]) * switched[option, level]
+                result[window, option, level] = logs[option, level] + np.log(ending)
     return result
 
 

@@ -147,7 +147,7 @@ def best_path(
 
     Where nothing else decides, heterozygosity is kept and A is the major haplotype.
     """
-    totals, base = totals.astype(np.int32), base.astype(np.int32)
+    totals, base = totals.astype(np.int32), base.astype(np.int32, order="C")
     offered = offered_copies(totals)
     copies_b = totals[:, None] - offered
     costs = costs + TIE_BREAK * (2 * (np.minimum(offered, copies_b) == 0) + (offered < copies_b))

@@ -7,6 +7,7 @@ import numpy as np
 from karyoflow.alleles.model import AlleleModel
 from karyoflow.copynumber.calling import Calls
 from karyoflow.genome.segments import Segments
+from karyoflow.model.haplotypes import has_loh
 from karyoflow.model.loading import scatter
 from karyoflow.progress import log
 from karyoflow.store.schema import NO_CALL
@@ -16,10 +17,8 @@ MIN_CALLED_SHARE = 0.5  # With less, LOH is more likely missed than found.
 
 def loh_fraction(segments: Segments, states: np.ndarray, copies_a: np.ndarray) -> np.ndarray:
     """Of the autosomes' bins with an allele call, along the last axis. NaN if there are none."""
-    is_called = copies_a >= 0
-    has_loh = is_called & (states > 0) & ((copies_a == 0) | (copies_a == states))
-    called = segments.autosomal_mean(is_called)
-    return segments.autosomal_mean(has_loh) / np.where(called > 0, called, np.nan)
+    called = segments.autosomal_mean(copies_a >= 0)
+    return segments.autosomal_mean(has_loh(states, copies_a, 2)) / np.where(called > 0, called, np.nan)
 
 
 def cell_loh_fractions(calls: Calls) -> np.ndarray:

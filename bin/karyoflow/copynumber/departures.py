@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlogy
 
-from karyoflow.copynumber.event_paths import best_events
+from karyoflow.copynumber.event_paths import EventModel, best_events
 from karyoflow.copynumber.event_rates import (
     COARSE_CHANGES,
     EventCosts,
@@ -70,12 +70,13 @@ class WindowedCells:
         offered = rate(changed(states[:, None], COARSE_CHANGES))[self.segment]
         observed, expected = self.counts.observed, self.counts.expected
         scale = depth_scale(self.counts.expecting(usual)).astype(float)
-        contrasts = offered - usual[:, None], np.log(offered / usual[:, None])
-        spared = spared_stretches(states[self.segment], self.windows)
-        ends_contig = np.roll(self.windows.opens_contig, -1)
-        found, (log_terms, mean_terms) = best_events(
-            observed, expected, scale, *contrasts, *self.costs, ends_contig, *spared
+        model = EventModel(
+            offered - usual[:, None],
+            np.log(offered / usual[:, None]),
+            np.roll(self.windows.opens_contig, -1),
+            *spared_stretches(states[self.segment], self.windows),
         )
+        found, (log_terms, mean_terms) = best_events(observed, expected, scale, model, self.costs)
         events = PrivateEvents(found[0], found[1], found[2], found[3], support=log_terms - mean_terms)
 
         def by_cell(values: np.ndarray, of: PrivateEvents = events) -> np.ndarray:

@@ -66,11 +66,12 @@ class Search:
         clones = self.try_candidates(self.with_late_doublings(clones), candidates)
         if votes:
             self.alleles = AlleleModel.measure(votes, self.totals(clones), self.threads)
-        return (
-            self.with_alleles(clones, self.alleles)
-            if self.alleles and not self.alleles.problem
-            else self.finish(clones)
-        )
+        model = self.usable_alleles
+        return self.with_alleles(clones, model) if model else self.finish(clones)
+
+    @property
+    def usable_alleles(self) -> AlleleModel | None:
+        return self.alleles if self.alleles and not self.alleles.problem else None
 
     def finish(self, clones: Clones) -> Clones:
         return self.settle(self.members(clones, strict=True), clones, strict=True)
@@ -136,21 +137,7 @@ class Search:
             before = renumbered(labels)
             core = without_strays(before, clones.belongs) if clones else before
             profiles = self.profile(core, clones)
-            if strict:
-                profiles = without_weak_events(profiles)
-            alleles = None
-            if self.alleles and not self.alleles.problem:
-                alleles = CloneAlleles.fit(self.alleles, totals_of(profiles, core))
-            clones = assign(
-                self.evidence,
-                profiles,
-                alleles,
-                core,
-                self.given_ploidy,
-                self.rates,
-                self.wanted,
-                self.threads,
-            )
+            clones = self.reassign(without_weak_events(profiles) if strict else profiles, core)
             labels = self.members(clones, strict)
             self.measure_rates(clones, among=self.pooled)
             log.debug(
@@ -160,6 +147,15 @@ class Search:
                 break
         assert clones is not None
         return clones
+
+    def reassign(self, profiles: Profiles, labels: np.ndarray, placed: np.ndarray | None = None) -> Clones:
+        """Call the haplotypes of the groups in `labels`, and `assign` every cell."""
+        model = self.usable_alleles
+        alleles = CloneAlleles.fit(model, totals_of(profiles, labels)) if model else None
+        ploidy, rates = self.given_ploidy, self.rates
+        return assign(
+            self.evidence, profiles, alleles, labels, ploidy, rates, self.wanted, self.threads, placed
+        )
 
     def measure_rates(self, clones: Clones, among: np.ndarray) -> None:
         labels = np.where(among, self.members(clones, strict=True), -1)

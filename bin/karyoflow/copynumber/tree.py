@@ -75,8 +75,8 @@ def _cheapest_path(cost: np.ndarray, steps: np.ndarray) -> np.ndarray:
     for segment in range(1, len(cost)):
         for option in range(cost.shape[1]):
             arrivals = total[segment - 1] + steps[segment - 1, option]
-            came_from[segment, option] = arrivals.argmin()
-            total[segment, option] += arrivals.min()
+            came_from[segment, option] = best = arrivals.argmin()
+            total[segment, option] += arrivals[best]
     path = np.full(len(cost), total[-1].argmin())
     for segment in range(len(cost) - 1, 0, -1):
         path[segment - 1] = came_from[segment, path[segment]]

@@ -10,16 +10,15 @@ import numpy as np
 import pandas as pd
 
 from karyoflow.exports.text import inert, write_table
+from karyoflow.model.haplotypes import haplotype_b
 from karyoflow.progress import log
-from karyoflow.readout.alleles import haplotype_b
 from karyoflow.readout.sample import Sample
 
 MAX_COPIES = 8  # This is the size of its alphabet.
 ROOT = "diploid"  # This is its default --normal-name.
 MISSING_TO_PANDAS = re.compile(r"#?N/?A( N/A)?|<NA>|n/a|NaN|nan|NULL|null|None|1\.#(IND|QNAN)")
-MIN_CALLED_SHARE = (
-    0.5  # A clone with fewer allele calls than this, against the best, would cost all too much.
-)
+# A clone with fewer allele calls than this, against the best, would cost all too much.
+MIN_CALLED_SHARE = 0.5
 
 
 def taxon_names(clones: list[str]) -> dict[str, str]:

@@ -47,11 +47,8 @@ def steps(windows: Sums, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.
     spread = np.sqrt(np.maximum(noise.typical_square(scores), 1)).astype(np.float32)[:, None]
     scores = np.nan_to_num(scores / spread).clip(-SIGNIFICANT, SIGNIFICANT)  # Larger ones are breakpoints.
     both = Sums(left.observed + right.observed, left.expected + right.expected)
-    return (
-        scores,
-        np.sqrt(both.ratio * left.expected * right.expected / (both.expected + TINY)) / spread,
-        spread,
-    )
+    gain = np.sqrt(both.ratio * left.expected * right.expected / (both.expected + TINY)) / spread
+    return scores, gain, spread
 
 
 def replication_timing(
@@ -73,9 +70,8 @@ def replication_timing(
         amplitude, information = np.empty((2, len(scores)))
         for rows in blocks:
             template = template_of(rows)
-            predicted = (
-                gain[rows] * template / np.sqrt(np.mean(template**2, axis=-1, keepdims=True) + TINY**2)
-            )
+            typical_step = np.sqrt(np.mean(template**2, axis=-1, keepdims=True) + TINY**2)
+            predicted = gain[rows] * template / typical_step
             information[rows] = (predicted**2).sum(1) + TINY
             amplitude[rows] = (scores[rows] * predicted).sum(1) / information[rows]
         amplitude -= np.median(amplitude[judged & ~rough] if (judged & ~rough).any() else 0)

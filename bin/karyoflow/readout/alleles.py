@@ -1,10 +1,11 @@
-"""What follows from the copies of haplotype A, and the allele reads behind them."""
+"""The balance of the haplotypes in a result, and the allele reads behind it."""
 
 from enum import IntEnum
 
 import numpy as np
 import pandas as pd
 
+from karyoflow.model.haplotypes import has_loh
 from karyoflow.readout.sample import Sample
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.schema import NO_CALL
@@ -31,21 +32,6 @@ BALANCE_NAMES = {
     Balance.ONLY_B: "LOH, B kept",
     Balance.NEITHER: "Both lost",
 }
-
-
-def haplotype_b(state: np.ndarray, haplotype_a: np.ndarray) -> np.ndarray:
-    """Copies of haplotype B; -1 where there is no allele call."""
-    return np.where(haplotype_a >= 0, state - haplotype_a, NO_CALL)
-
-
-def minor_copies(state: np.ndarray, haplotype_a: np.ndarray) -> np.ndarray:
-    """Copies of the rarer haplotype; -1 where there is no allele call."""
-    return np.minimum(haplotype_a, haplotype_b(state, haplotype_a))
-
-
-def has_loh(state: np.ndarray, haplotype_a: np.ndarray, normal_state: np.ndarray) -> np.ndarray:
-    """Where one haplotype is left of a normal genome's two. A homozygous deletion leaves none."""
-    return (minor_copies(state, haplotype_a) == 0) & (state > 0) & (normal_state == 2)
 
 
 def balance(state: np.ndarray, haplotype_a: np.ndarray, normal_state: np.ndarray) -> np.ndarray:

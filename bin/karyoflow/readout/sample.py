@@ -11,9 +11,9 @@ from karyoflow.genome.bins import Bins
 from karyoflow.genome.genes import drivers_on
 from karyoflow.model.expectation import Expectation, annotated_weight
 from karyoflow.readout.runs import Runs
-from karyoflow.store.names import join_names
 from karyoflow.store.parts import Parts
 from karyoflow.store.schema import CONTROL_REASONS, CURATED_OUT, FORMAT_VERSION, NO_CALL
+from karyoflow.store.upgrades import complete_events
 
 ASSUMED_PLOIDY = 2.0  # A cell with no estimate of its own is shown on this scale.
 PASSED, REPLICATING, DOUBLET, FAILED = "Passed", "Replicating", "Doublet", "Failed"
@@ -124,14 +124,7 @@ class Sample:
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        """`uns["events"]`, with the columns that release 0.1.0 did not write derived from the others."""
-        events = self.uns["events"].reset_index(drop=True)
-        derived = {
-            "peak_start": events["start"],
-            "peak_end": events["end"],
-            "in_all_cells": events["clones"] == join_names(self.clones),
-        }
-        return events.assign(**{name: column for name, column in derived.items() if name not in events})
+        return complete_events(self.uns)
 
     @cached_property
     def normals(self) -> pd.DataFrame:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from karyoflow.readout.alleles import clone_loh, haplotype_b, has_loh, leaves_loh, minor_copies
+from karyoflow.model.haplotypes import haplotype_b, has_loh, minor_copies
+from karyoflow.readout.alleles import clone_loh, leaves_loh
 from karyoflow.readout.names import band_names, driver_names, event_names
 from karyoflow.readout.runs import Runs
 from karyoflow.readout.sample import Sample

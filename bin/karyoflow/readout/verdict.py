@@ -37,13 +37,8 @@ def summary_line(sample: Sample) -> str:
     status, reason = judge(sample)
     clones = f", {count_of(len(sample.clones), 'clone')}" if sample.has_calls else ""
     cells = f"{_passed(sample)}{clones}."
-    return " ".join(
-        [
-            f"{sample.name}: {status}.",
-            cells,
-            *([reason] if status == "fail" else [*_curation(sample), *_concerns(sample)]),
-        ]
-    )
+    remarks = [reason] if status == "fail" else [*_curation(sample), *_concerns(sample)]
+    return " ".join([f"{sample.name}: {status}.", cells, *remarks])
 
 
 def _passed(sample: Sample) -> str:

@@ -75,9 +75,8 @@ class Windows:
         values.sort()
         found = [runs.values[:, run[self.first]] for _ in shares]
         for quantile, share in zip(found, shares, strict=True):
-            quantile[cell, window] = np.take_along_axis(values, ((size - 1) * share).astype(int), axis=1)[
-                :, 0
-            ]
+            rank = ((size - 1) * share).astype(int)
+            quantile[cell, window] = np.take_along_axis(values, rank, axis=1)[:, 0]
         return found
 
     def strata(self, expectation: Expectation) -> np.ndarray:

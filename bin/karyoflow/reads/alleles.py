@@ -128,9 +128,8 @@ def next_sites(
             continue
         own_bin = first_bin + position[row] // bin_size
         site, last = first_of_bin[own_bin], first_of_bin[own_bin + 1]
-        while (
-            site < last
-        ):  # This is a binary search. The record's position is 0-based, and the sites' are not.
+        # This is a binary search. The record's position is 0-based, and the sites' are not.
+        while site < last:
             middle = (site + last) >> 1
             site, last = (middle + 1, last) if site_positions[middle] <= position[row] else (site, middle)
         found[0, n], found[1, n], found[2, n] = (

@@ -58,9 +58,8 @@ def molecule_keys(
     A proper pair is known by its forward mate, because copies may have read 1 at either end.
     """
     chosen, n_chosen = np.empty(len(flags), np.int32), 0
-    for row in range(
-        len(flags)
-    ):  # This loop has no branch, since mates come in no order that can be foreseen.
+    # This loop has no branch, since mates come in no order that can be foreseen.
+    for row in range(len(flags)):
         other_mate = REVERSE if flags[row] & IS_PROPER_PAIR else IS_READ2
         is_usable = flags[row] & (IS_UNUSABLE | other_mate) == 0
         chosen[n_chosen] = row

@@ -85,10 +85,8 @@ class CellCounter:
         )
 
     def count_file(self, path: Path, counter: FragmentCounter) -> Iterator[Fragments]:
-        with open_records(path, self.threads, reference=self.reference, fields=Fields.PLACE) as (
-            header,
-            runs,
-        ):
+        opened = open_records(path, self.threads, reference=self.reference, fields=Fields.PLACE)
+        with opened as (header, runs):
             batches = read_records(runs, len(header.contigs))
             first = list(islice(batches, 1))
             if first and self.options.barcode_tag != NO_TAG:

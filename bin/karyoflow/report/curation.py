@@ -12,9 +12,8 @@ def decision_list(sample: Sample) -> Pane:
     table = sample.uns["karyoflow"]["parameters"].get("curated", "")
     if sentences := decision_sentences(sample):
         items = join(Markup("<li>{}</li>").format(sentence) for sentence in sentences)
-        return paragraph(f"A person decided this in {table or 'a table'}:") + Markup("<ul>{}</ul>").format(
-            items
-        )
+        lead = paragraph(f"A person decided this in {table or 'a table'}:")
+        return lead + Markup("<ul>{}</ul>").format(items)
     if table:
         return paragraph(f"The table {table} changes nothing in this sample.")
     return Absent("Nobody has curated this sample.")

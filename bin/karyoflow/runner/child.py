@@ -49,9 +49,10 @@ class Child:
         try:
             failure = pickle.load(process.stdout)
         except EOFError:
-            killed = process.wait() == -signal.SIGKILL
-            failure = f"The step crashed with status {process.returncode}."
-            failure = "The system killed the step, most likely because memory ran out." if killed else failure
+            if process.wait() == -signal.SIGKILL:
+                failure = "The system killed the step, most likely because memory ran out."
+            else:
+                failure = f"The step crashed with status {process.returncode}."
         if failure:
             raise KaryoflowError(failure)
 

@@ -18,8 +18,6 @@ def event_verdicts(
     A copy-neutral event is right if the truth mostly has the minor copy number that it leaves.
     """
     on_contig, verdicts = {name: truth.chrom == name for name in events["chr"].unique()}, []
-    if "peak_start" not in events:  # Release 0.1.0 placed no peak within an event.
-        events = events.assign(peak_start=events["start"], peak_end=events["end"])
     for event in events.itertuples():
         inside = on_contig[event.chr] & (truth.end >= event.peak_start) & (truth.end <= event.peak_end)
         carriers = cells.index == event.cell if event.cell else cells["clone"].isin(split_names(event.clones))

@@ -16,7 +16,8 @@ def denoising_figures(
     zeros = entries[raw.flat[entries] == 0]
 
     def correlation(values: np.ndarray, at: np.ndarray) -> float:
-        return spearmanr(values.flat[at], state.flat[at]).statistic
+        pair = values.flat[at], state.flat[at]
+        return spearmanr(*pair).statistic if all(len(np.unique(side)) > 1 for side in pair) else np.nan
 
     def silhouette(values: np.ndarray) -> float:
         return (

@@ -14,6 +14,7 @@ from karyoflow.simulate.files import read_truth
 from karyoflow.simulate.haplotypes import haplotype_figures
 from karyoflow.simulate.truth import GOOD, Truth
 from karyoflow.store.parts import Parts
+from karyoflow.store.upgrades import complete_events
 
 DENOISED_CELLS = 1000  # The silhouette compares every two cells, so a larger sample is thinned.
 
@@ -68,7 +69,7 @@ def compare(sample: Parts, truth: Truth) -> Evaluation:
         if "haplotype_a" in sample.layers and scored.haplotype_a is not None:
             called_a = sample.layers["haplotype_a"].select(kept, readable)
             figures |= haplotype_figures(called, called_a, scored.state, scored.haplotype_a)
-        verdicts = calibration.verdicts(sample.uns["events"], sample.obs[kept], called, scored)
+        verdicts = calibration.verdicts(complete_events(sample.uns), sample.obs[kept], called, scored)
         figures |= accuracy.state_figures(called, scored) | calibration.calibration_errors(verdicts)
     return Evaluation({name: float(value) for name, value in figures.items()}, verdicts)
 

@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from karyoflow.alleles.scores import CloneAlleles
-from karyoflow.copynumber.assignment import Clones, assign
+from karyoflow.copynumber.assignment import Clones
 from karyoflow.copynumber.branches import without_weak_events
 from karyoflow.copynumber.calling import Grouping
 from karyoflow.copynumber.curation.wishes import Wishes
-from karyoflow.copynumber.lineages import totals_of
 from karyoflow.copynumber.ploidy import Scale
 
 # The first pooling leaves out the cells' private events against their old clones, and the second those
@@ -65,19 +63,8 @@ def recall(found: Grouping, curated: Grouping, placed: np.ndarray, set_ploidy: n
         profiles = without_weak_events(replace(search, given_ploidy=ploidy).profile(labels, clones))
         # An inherited scale is no surer than it was.
         scales = [inherited.get(clone, scale) for clone, scale in enumerate(profiles.scales)]
-        profiles, alleles = replace(profiles, scales=scales), None
-        if search.alleles and not search.alleles.problem:
-            alleles = CloneAlleles.fit(search.alleles, totals_of(profiles, labels))
-        clones = assign(
-            search.evidence,
-            profiles,
-            alleles,
-            labels,
-            known,
-            search.rates,
-            None,
-            search.threads,
-            placed,
+        clones = replace(search, given_ploidy=known).reassign(
+            replace(profiles, scales=scales), labels, placed
         )
     return replace(
         clones, doublet_score=found.clones.doublet_score, doublet_ploidy=found.clones.doublet_ploidy

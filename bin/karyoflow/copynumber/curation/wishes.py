@@ -46,14 +46,8 @@ def read_wishes(entries: list[CuratedCell], grouping: Grouping) -> Wishes:
     ploidy = np.array([entry.get("ploidy", np.nan) for entry in entries])
     typed = typed_clones(entries, automatic)
     if not excluded.any() and (typed == automatic)[is_called].all():
-        return Wishes(
-            automatic,
-            automatic,
-            excluded,
-            ploidy,
-            {name: name for name in grouping.names},
-            commonest(automatic[sound]),
-        )
+        themselves = {name: name for name in grouping.names}
+        return Wishes(automatic, automatic, excluded, ploidy, themselves, commonest(automatic[sound]))
 
     heirs = {}
     for name in grouping.names:

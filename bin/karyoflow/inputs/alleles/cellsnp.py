@@ -22,9 +22,8 @@ from karyoflow.progress import log
 from karyoflow.store.sites import COLUMNS, Sites
 
 MIN_SHARED_CELLS = 0.5  # Two droplet runs share a few barcodes by chance.
-MIN_SHARED_SITES = (
-    0.05  # A donor is heterozygous at a quarter of the common sites. Two builds share under 1%.
-)
+# A donor is heterozygous at a quarter of the common sites. Two builds share under 1%.
+MIN_SHARED_SITES = 0.05
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from karyoflow.inputs.alleles.records import Variants, read_variants
 from karyoflow.inputs.alleles.vcf import read_vcf_header
 from karyoflow.inputs.annotation.bins import require_contigs
 from karyoflow.inputs.annotation.builds import check_lengths, known_length
+from karyoflow.inputs.annotation.fasta import LOWER_CASE
 from karyoflow.store.alleles import Genotype
 from karyoflow.store.reading import reading
 from karyoflow.store.sites import COLUMNS, Sites
@@ -113,9 +114,7 @@ def check_reference(path: Path, sites: Sites, bins: Bins, fasta: Path) -> None:
             for name in bins.match([str(entry.name)]).values():
                 first, stop = sites.bin.searchsorted([bins.rows[name].start, bins.rows[name].stop])
                 sequence = np.frombuffer(str(entry.sequence).encode(), np.uint8)
-                found = sequence.take(sites.position[first:stop] - 1, mode="clip") & ~np.uint8(
-                    0x20
-                )  # capitals
+                found = sequence.take(sites.position[first:stop] - 1, mode="clip") & ~np.uint8(LOWER_CASE)
                 is_known = np.isin(found, list(b"ACGT"))
                 is_allele = (found == sites.ref[first:stop]) | (found == sites.alt[first:stop])
                 n_compared += int(is_known.sum())

@@ -79,7 +79,7 @@ def pack(
     cells: np.ndarray, sites: np.ndarray, ref: np.ndarray, alt: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The entries grouped by block of cells, and the edges of the groups."""
-    last_cell = cells.max() if len(cells) else 0
+    last_cell = max(cells) if len(cells) else 0
     edges = np.zeros(max(last_cell, 0) // BLOCK_CELLS + 2, np.int64)
     for row in range(len(cells)):
         if cells[row] >= 0 and sites[row] >= 0:

@@ -32,11 +32,8 @@ DECODED = np.dtype(
 FIXED_WORDS = 9  # A BAM record starts with so many integers of four bytes.
 
 HTSLIB = ctypes.CDLL(pysam.libchtslib.__file__)
-ADDRESS, INT, TEXT = (
-    ctypes.c_ssize_t,
-    ctypes.c_int,
-    ctypes.c_char_p,
-)  # Compiled code takes addresses as numbers.
+ADDRESS = ctypes.c_ssize_t  # Compiled code takes addresses as numbers.
+INT, TEXT = ctypes.c_int, ctypes.c_char_p
 
 
 def declare(name: str, result: Any, *arguments: Any) -> Any:
