@@ -1,6 +1,7 @@
 """karyoflow for notebooks: AnnData in and out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -79,14 +80,17 @@ def read_result(path: Location, *, region: str | None = None, layers: Sequence[s
         names = list(stored.layers) if layers is None else layers
         if unknown := [name for name in names if name not in stored.layers]:
             raise InputError(f"{path} has no layer {unknown[0]!r}. It has: {', '.join(stored.layers)}.")
+        matrices = [stored.X, *(stored.layers[name] for name in names)]
+        with ThreadPoolExecutor(Options().cpus) as pool:
+            counts, *others = pool.map(lambda matrix: matrix[:, bins], matrices)
         return AnnData(
-            stored.X[:, bins],
+            counts,
             obs=stored.obs,
             var=stored.var.iloc[bins].copy(),
             uns=stored.uns,
             obsm=stored.obsm,
             varm={name: values[bins] for name, values in stored.varm.items()},
-            layers={name: stored.layers[name][:, bins] for name in names},
+            layers=dict(zip(names, others, strict=True)),
         )
 
 
