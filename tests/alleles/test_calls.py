@@ -51,6 +51,15 @@ def test_clones_that_differ_only_in_haplotype_are_told_apart(genotypes, tmp_path
 
 
 @pytest.mark.parametrize("genotypes", SOURCES)
+def test_sisters_of_a_few_cells_that_mirror_each_other_are_told_apart(genotypes, tmp_path):
+    tumour = Haplotyped(genotypes).add("parent", 20, TRUNK).add("loh", 12, [*TRUNK, NEUTRAL_LOH])
+    for group, copies in {"gained a": (2, 1), "gained b": (1, 2)}.items():
+        tumour.add(group, 8, [*TRUNK, ("4", 3, 28, *copies)], depth=100)
+    result = tumour.call(tmp_path)
+    assert [clone_of(result, group)["cells"] for group in ("gained a", "gained b")] == [8, 8]
+
+
+@pytest.mark.parametrize("genotypes", SOURCES)
 def test_loh_is_found_without_normal_cells(genotypes, tmp_path):
     tumour = Haplotyped(genotypes).add("tumour", 40, [*TRUNK, NEUTRAL_LOH, ("4", 0, 30, 0, 2)])
     result = tumour.call(tmp_path)

@@ -69,6 +69,30 @@ def test_a_late_doubling_shows_in_the_single_copies_that_its_cells_gain_and_lose
     assert result.uns["tree"]["doubled"].sum() == 1
 
 
+EVEN = whole("1234", 2) + whole("56", 6)
+ODD = whole("7", 3) + whole("8", 5) + whole("9", 3)
+
+
+@pytest.mark.parametrize("copies", [4, 2])
+def test_a_founder_before_or_after_the_doubling_is_told_by_its_cells_own_events(copies, tmp_path):
+    founder = [(*place, state * copies // 4) for *place, state in EVEN]
+    tumour = genome().add("subclone", 40, EVEN + ODD, base=4, depth=40)
+    tumour.add("founder", 6, founder, base=copies, depth=40)
+    for chromosome in CHROMOSOMES[9:16]:
+        own = whole(chromosome, copies + tumour.rng.choice([-1, 1]))
+        tumour.add("founder", 1, founder + own, base=copies, depth=40)
+    result = tumour.call(tmp_path)
+    assert len(result.uns["clones"]) == 2
+    assert clone_of(result, "founder")["cells"] == 13
+    assert tumour.accuracy(result) > 0.995
+
+
+def test_a_doubling_is_one_event_between_a_small_clone_and_its_relative(tmp_path):
+    ancestor = whole("1234", 1) + whole("56", 3)
+    tumour = genome().add("doubled", 40, EVEN + ODD, base=4, depth=40).add("ancestor", 6, ancestor, depth=40)
+    assert clone_of(tumour.call(tmp_path), "ancestor")["cells"] == 6
+
+
 def test_cells_with_long_waves_of_their_own_show_no_doubling(tmp_path):
     tumour = genome()
     waves = np.repeat(tumour.rng.lognormal(0, 0.07, (60, len(CHROMOSOMES))), 150, axis=1)

@@ -19,8 +19,12 @@ def first_component(signed: sparse.csr_array, depth: np.ndarray) -> tuple[float,
     overlap, is_pair = np.outer(depth, depth), ~np.eye(len(depth), dtype=bool)
     agreement = (signed @ signed.T).toarray() * is_pair
     excess = (agreement - overlap * agreement.sum() / overlap[is_pair].sum()) * is_pair / np.sqrt(overlap)
-    (value,), vector = eigh(excess / (excess[is_pair].std() + TINY), subset_by_index=[len(depth) - 1] * 2)
-    return value, vector[:, 0]
+    (value,), vector = eigh(excess, subset_by_index=[len(depth) - 1] * 2)
+    # The noise is what the component leaves, since among few cells it makes up much of the spread itself.
+    left_over = (np.sum(excess**2) - value**2) / is_pair.sum()
+    squares = signed.power(2)
+    with_random_signs = ((squares @ squares.T).toarray() / overlap)[is_pair].mean()
+    return value / np.sqrt(max(left_over, with_random_signs) + TINY**2), vector[:, 0]
 
 
 def agreement_gap(blocks: Blocks, minority: np.ndarray) -> float:

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from karyoflow.copynumber.amplicons import amplified
 from karyoflow.copynumber.assignment import Clones, windowed_cells
 from karyoflow.copynumber.doubling import lineages
 from karyoflow.copynumber.event_rates import EventRates
 from karyoflow.copynumber.events import Event
 from karyoflow.copynumber.evidence import Evidence
 from karyoflow.copynumber.ploidy import DOUBLE_STEP, ploidy_prior
+from karyoflow.copynumber.profiles import Profiles
 from karyoflow.copynumber.tree import Node
 from karyoflow.genome.segments import FOCAL_BP
 from karyoflow.model.coverage import Sums
@@ -23,6 +25,7 @@ from karyoflow.segment.costs import PRIVATE_COST
 from karyoflow.segment.depth import depth_scale
 
 TETRAPLOID_SHARE = 0.05  # Few tissues have more among their euploid cells.
+BESIDE_RELATIVE = 2  # So few standard errors show a doubling that a relative is known to have had.
 
 
 class Votes(NamedTuple):
@@ -45,16 +48,20 @@ def departure_sizes(cells: Sums, cell: np.ndarray, first: np.ndarray, stop: np.n
 
 
 def count_votes(evidence: Evidence, clones: Clones, labels: np.ndarray) -> Votes:
-    """From the clear, broad departures of the cells that `labels` put in each clone."""
-    profiles, votes = clones.profiles, np.zeros((len(Votes._fields), len(clones)), int)
+    return votes_against(evidence, clones.profiles, clones.levels, clones.variable, labels)
+
+
+def votes_against(
+    evidence: Evidence, profiles: Profiles, levels: np.ndarray, variable: np.ndarray, labels: np.ndarray
+) -> Votes:
+    """From the clear, broad departures of the cells that `labels` put in each clone. See `Clones`."""
+    votes = np.zeros((len(Votes._fields), len(profiles)), int)
     windows, counts = evidence.on_windows(profiles, BROAD_BP)
     for clone in np.unique(labels[labels >= 0]):
-        cells = windowed_cells(
-            counts[labels == clone], windows, profiles, clones.variable, EventRates.unknown()
-        )
-        events = cells.fit(2 * profiles.states[clone], 2 * clones.levels[clone]).events
+        cells = windowed_cells(counts[labels == clone], windows, profiles, variable, EventRates.unknown())
+        events = cells.fit(2 * profiles.states[clone], 2 * levels[clone]).events
         events = events.where((events.support > PRIVATE_COST) & (events.stop - events.first > 1))
-        depth = depth_scale(cells.counts.expecting(rate(clones.levels[clone])[cells.segment]))
+        depth = depth_scale(cells.counts.expecting(rate(levels[clone])[cells.segment]))
         sizes = departure_sizes(
             cells.counts.expecting(depth[:, None]), events.cell, events.first, events.stop
         )
@@ -64,8 +71,8 @@ def count_votes(evidence: Evidence, clones: Clones, labels: np.ndarray) -> Votes
     return Votes(*votes)
 
 
-def outnumber(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    return these - those > SIGNIFICANT * np.sqrt(these + those)
+def outnumber(these: np.ndarray, those: np.ndarray, standard_errors: float = SIGNIFICANT) -> np.ndarray:
+    return these - those > standard_errors * np.sqrt(these + those)
 
 
 def doubled_unseen(evidence: Evidence, clones: Clones, labels: np.ndarray) -> np.ndarray:
@@ -77,6 +84,21 @@ def doubled_unseen(evidence: Evidence, clones: Clones, labels: np.ndarray) -> np
     halves, others = (np.bincount(lineage, cells) for cells in (votes.half, votes.quarter + votes.whole))
     objections = np.bincount(lineage, outnumber(votes.whole, votes.half))
     return (outnumber(halves, others) & (objections == 0))[lineage] & ~clones.profiles.euploid
+
+
+def doubled_like_a_relative(evidence: Evidence, profiles: Profiles, labels: np.ndarray) -> np.ndarray:
+    """Whether each group was fitted at half its ploidy, as the founder of a doubled lineage may be.
+
+    The profile of an ancestor from before the doubling looks the same, but its cells have no half copies.
+    """
+    distance, states = profiles.segments.autosomal_mean, profiles.states
+    to_relative = distance(np.abs(2 * states[:, None] - states)).min(axis=1)
+    is_suspect = (to_relative < distance(np.abs(states - profiles.normal))) & ~profiles.euploid
+    if not is_suspect.any():
+        return is_suspect
+    suspects = np.where(np.append(is_suspect, False)[labels], labels, -1)
+    votes = votes_against(evidence, profiles, states, np.any(amplified(profiles), axis=0), suspects)
+    return outnumber(votes.half, votes.quarter + votes.whole, BESIDE_RELATIVE)
 
 
 def half_copy_runs(clones: Clones) -> np.ndarray:

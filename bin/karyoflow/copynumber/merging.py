@@ -11,7 +11,7 @@ from karyoflow.genome.segments import Segments
 from karyoflow.model.coverage import TINY
 from karyoflow.model.thresholds import MIN_CELLS, ROUNDS, WINDOW_BP
 from karyoflow.segment.breakpoints import min_event_bins
-from karyoflow.segment.costs import CLONE_COST
+from karyoflow.segment.costs import CLONE_COST, STEP_COST
 
 MIN_CHANGE = 0.65  # Levels that differ by less of a copy differ by a wave.
 MAX_CELL_EVIDENCE = 600.0  # A much larger log-likelihood ratio would underflow.
@@ -63,14 +63,24 @@ def difference_costs(
 ) -> np.ndarray:
     """The cost of the events between every two clones, (clones, clones), if one expects `rate` events.
 
-    Variable amplicons do not count.
+    Variable amplicons do not count. A doubling of the genome is one event, although it changes every segment.
     """
-    a, b = np.triu_indices(len(profiles), 1)
-    is_clear = ~variable & (np.abs(levels[a] - levels[b]) > MIN_CHANGE)
-    costs = event_costs((profiles.states[a] - profiles.states[b]) * is_clear, profiles.segments, rate)
-    if alleles:
-        copies = alleles.singles[1:].swapaxes(0, 1)
-        costs += event_costs(neutral_shift(copies[:, a] - copies[:, b]), alleles.stretches, rate)
+
+    def costs_between(lower: np.ndarray, higher: np.ndarray, multiple: int) -> np.ndarray:
+        is_clear = ~variable & (np.abs(multiple * levels[lower] - levels[higher]) > MIN_CHANGE)
+        change = multiple * profiles.states[lower] - profiles.states[higher]
+        costs = event_costs(change * is_clear, profiles.segments, rate)
+        if alleles:
+            copies = alleles.singles[1:].swapaxes(0, 1)
+            shift = neutral_shift(multiple * copies[:, lower] - copies[:, higher])
+            costs += event_costs(shift, alleles.stretches, rate)
+        return costs
+
+    ploidy, (a, b) = profiles.ploidy, np.triu_indices(len(profiles), 1)
+    lower, higher = np.where(ploidy[a] <= ploidy[b], [a, b], [b, a])
+    costs, may_double = costs_between(lower, higher, 1), ploidy[higher] > np.sqrt(2) * ploidy[lower]
+    doubled = 2 * STEP_COST + costs_between(lower[may_double], higher[may_double], 2)
+    costs[may_double] = np.minimum(costs[may_double], doubled)
     return squareform(costs)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
@@ -18,7 +17,7 @@ from karyoflow.copynumber.branches import without_weak_events
 from karyoflow.copynumber.dissent import dissenting_spans
 from karyoflow.copynumber.event_rates import EventRates
 from karyoflow.copynumber.evidence import Evidence
-from karyoflow.copynumber.hidden_doubling import doubled_unseen
+from karyoflow.copynumber.hidden_doubling import doubled_like_a_relative, doubled_unseen
 from karyoflow.copynumber.lineages import totals_of
 from karyoflow.copynumber.profiles import Profiles, fit_profiles
 from karyoflow.copynumber.recurrence import split_by_events
@@ -80,8 +79,7 @@ class Search:
         """Divide the clones by their haplotypes, and change the ploidy of those whose alleles demand it."""
         # No cell moves yet. Those of a clone that is still a mixture would crowd into its neighbours.
         unmoved = replace(clones, alleles=CloneAlleles.fit(model, self.totals(clones)))
-        splitters = [partial(self.split_by_alleles, one) for one in (split_by_imbalance, split_by_agreement)]
-        clones = self.divide(unmoved, splitters)
+        clones = self.divide(unmoved, [self.split_by_alleles])
         clones = self.rescaled(clones, ploidy_multiples(model, self.totals(clones)))
         return self.finish(clones) if clones is unmoved else clones
 
@@ -172,12 +170,14 @@ class Search:
         ploidy = self.given_ploidy
         known = [ploidy[(labels == k) & (ploidy > 0)] for k in range(labels.max() + 1)]
         given = np.array([np.median(values) if len(values) else np.nan for values in known])
-        return fit_profiles(
-            self.evidence.pooled(labels, private),
-            self.evidence.grid,
-            self.evidence.coverage.expectation.knows_gc,
-            given,
-        )
+        evidence = self.evidence
+        pooled, knows_gc = evidence.pooled(labels, private), evidence.coverage.expectation.knows_gc
+        profiles = fit_profiles(pooled, evidence.grid, knows_gc, given)
+        if (is_halved := doubled_like_a_relative(evidence, profiles, labels) & np.isnan(given)).any():
+            return fit_profiles(
+                pooled, evidence.grid, knows_gc, np.where(is_halved, 2 * profiles.ploidy, given)
+            )
+        return profiles
 
     def members(self, clones: Clones, strict: bool = False) -> np.ndarray:
         """The clone whose pseudobulk each cell enters, or -1. `strict` leaves out cells near to none."""
@@ -195,8 +195,13 @@ class Search:
         cells.discount(amplicon_dispersion(profiles, clones.variable)[profiles.segments.at(windows.starts)])
         return split_groups(cells, self.members(clones), windows.opens_contig, MIN_CELLS, self.threads)
 
-    def split_by_alleles(self, splitter: Callable[..., np.ndarray], clones: Clones) -> np.ndarray:
-        return splitter(clones.alleles, self.members(clones, strict=True), clones.event_spans, self.threads)
+    def split_by_alleles(self, clones: Clones) -> np.ndarray:
+        """In both ways at once, since a mixture that one of them leaves would not survive a reassignment."""
+        assert clones.alleles
+        labels = self.members(clones, strict=True)
+        for split in (split_by_imbalance, split_by_agreement):
+            labels = split(clones.alleles, labels, clones.event_spans, self.threads)
+        return labels
 
     def refit_bias(self, clones: Clones) -> None:
         """Measure GC and library bias again, now that copy number is known."""
