@@ -48,6 +48,7 @@ class Engine:
             timeout=HANG_SECONDS,
         )
         assert run.returncode == status, run.stdout
+        assert "undefined parameter" not in run.stdout, run.stdout
         return run.stdout
 
     def run(self, *arguments, status=0):
