@@ -91,7 +91,8 @@ def _concerns(sample: Sample) -> Iterator[str]:
         yield f"{unassigned:,} of {passed:,} good cells fit no clone."
     clones = sample.uns["clones"]
     if unsure := list(clones["clone"][clones["ploidy_confidence"] < MIN_PLOIDY_CONFIDENCE]):
-        yield f"The ploidy of clone {', '.join(unsure)} is uncertain; the sheet can give it, if known."
+        named = f"{'clones' if len(unsure) > 1 else 'clone'} {', '.join(unsure)}"
+        yield f"The ploidy of {named} is uncertain; the sheet can give it, if known."
 
 
 def _has_no_tumour(sample: Sample) -> bool:
