@@ -1,18 +1,35 @@
-"""Sets karyoflow up in .venv, then runs it. It needs only Python 3.11 or newer.
+"""Sets karyoflow up in .venv, then runs it. It needs the Python that .python-version names.
 
 python3 quickstart.py demo [OPTIONS]   any other karyoflow command works too
 python3 quickstart.py test [OPTIONS]   the tests, with pytest's options
 """
 
 import os
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
+
+
+def run(*command: object) -> None:
+    if status := subprocess.run(list(map(str, command)), cwd=ROOT, check=False).returncode:
+        sys.exit(status)
+
+
+def create_environment() -> None:
+    """Unless there is one of the right Python. That is the newest for which h5py has a build."""
+    name = f"python{(ROOT / '.python-version').read_text().strip()}"
+    if all(PYTHON.with_name(tool).exists() for tool in (name, "pip")):
+        return
+    if not shutil.which(name):
+        sys.exit(f"karyoflow needs {name}, which is not on PATH. Install it beside your other Pythons.")
+    if VENV.exists():
+        sys.exit(f"{VENV} is not a whole environment of {name}. Delete it, and repeat this command.")
+    run(name, "-m", "venv", VENV)
 
 
 def set_up(with_tests: bool) -> None:
@@ -24,12 +41,7 @@ def set_up(with_tests: bool) -> None:
     if all(record.exists() and record.read_bytes() == wanted for record in records):
         return
     print(f"Installing karyoflow in {VENV}. The first time, PyTorch is a download of a few GB.", flush=True)
-    if not (VENV / "bin" / "pip").exists():
-        venv.create(VENV, symlinks=True, with_pip=True)
-    package = ".[test]" if with_tests else "."
-    pip = subprocess.run([PYTHON, "-m", "pip", "install", "--editable", package], cwd=ROOT, check=False)
-    if pip.returncode:
-        sys.exit(pip.returncode)
+    run(PYTHON, "-m", "pip", "install", "--editable", ".[test]" if with_tests else ".")
     for record in records:
         record.write_bytes(wanted)
 
@@ -37,8 +49,7 @@ def set_up(with_tests: bool) -> None:
 def main(command: str = "", *options: str) -> None:
     if not command:
         sys.exit(__doc__)
-    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what meets an older Python
-        sys.exit(f"karyoflow needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    create_environment()
     set_up(with_tests=command == "test")
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}"
     if command == "test":

@@ -6,13 +6,16 @@ ARG BASE=debian:bookworm-slim
 FROM ${BUILDER} AS build
 ARG DEVICE=cpu
 USER root
-# pyBigWig has no wheel for arm64, so pip compiles it there. The compiler stays out of the final image.
+# pyBigWig has no wheel for this Python, so pip compiles it. The compiler stays out of the final image.
 RUN micromamba create --yes --quiet --prefix /opt/compiler --override-channels --channel conda-forge gcc
 ENV PATH=$PATH:/opt/compiler/bin
 COPY environment.yml requirements.txt /tmp/spec/
-# pip's PyTorch comes with CUDA. For the CPU, conda-forge's smaller build of the same version goes in first.
-RUN torch=$(sed -n 's/^torch==/pytorch-cpu=/p' /tmp/spec/requirements.txt) \
-    && case "$DEVICE" in cpu) ;; cuda) torch= ;; *) echo "DEVICE is cpu or cuda" >&2; exit 1 ;; esac \
+# pip's PyTorch comes with CUDA. For the CPU, conda-forge's smaller build takes its place.
+RUN case "$DEVICE" in \
+        cpu) sed -i '/^torch==/d' /tmp/spec/requirements.txt && torch=pytorch-cpu=2.10.0 ;; \
+        cuda) torch= ;; \
+        *) echo "DEVICE is cpu or cuda" >&2; exit 1 ;; \
+    esac \
     && PIP_NO_CACHE_DIR=1 micromamba create --yes --quiet --prefix /opt/karyoflow \
         --file /tmp/spec/environment.yml $torch \
     && /opt/karyoflow/bin/python -c "import torch; assert bool(torch.version.cuda) == ('$DEVICE' == 'cuda')"

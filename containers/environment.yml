@@ -3,9 +3,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.14
   - procps-ng  # Nextflow measures tasks with ps
-  - zlib  # pyBigWig is compiled against it on arm64
+  - zlib  # pyBigWig is compiled against it
   - pip
   - pip:
       - -r requirements.txt

@@ -189,7 +189,7 @@ def add_alleles(layers, slots, haplotype_a, events, rng):
     loh_fraction = has_loh.sum(axis=1) / np.where(called.any(axis=1), called.sum(axis=1), np.nan)
     firsts = [CLONES.index(name) for name in "ABC"]
     haplotype, copies_a = zip(*events["event"].map(HAPLOTYPES), strict=True)
-    minor = np.minimum(copies_a, events["copy_number"] - copies_a)
+    minor = np.minimum(copies_a, events["copy_number"] - np.array(copies_a))
     slots["obs"]["loh_fraction"] = loh_fraction
     slots["varm"]["clone_haplotype_a"] = haplotype_a[firsts].T
     slots["uns"]["clones"]["loh_fraction"] = loh_fraction[firsts]

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,6 +29,20 @@ def test_every_slot_is_read():
     for key, value in stored.uns.items():
         same = pd.testing.assert_frame_equal if isinstance(value, pd.DataFrame) else np.testing.assert_equal
         same(ours.uns[key], value)
+
+
+def encodings(path):
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: found.update({name: item.attrs.get("encoding-type")}))
+    return found
+
+
+def test_a_new_result_stores_its_matrices_and_tables_as_the_release_did(demo_outdir):
+    old, new = encodings(RESULT), encodings(demo_outdir / "demo" / "demo.h5ad")
+    shared = {name for name in old.keys() & new.keys() if not name.startswith(("uns/input", "uns/karyoflow"))}
+    assert {"obs/cell_id", "var/_index", "uns/events/kind"} <= shared
+    assert {name: new[name] for name in shared} == {name: old[name] for name in shared}
 
 
 @pytest.mark.parametrize("kind", ["segment", "event", "gene"])

@@ -11,21 +11,14 @@ concurrency:
 jobs:
   tests:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
+    container: python:3.14-bookworm
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version-file: package.json
       - run: .ci/run
-
-  oldest-dependencies:
-    runs-on: ubuntu-latest
-    container: python:3.11-bookworm
-    timeout-minutes: 45
-    steps:
-      - uses: actions/checkout@v4
-      - run: apt-get update -qq && apt-get install -qq --no-install-recommends samtools
-      - run: pip install uv
-      - run: .ci/oldest /tmp/oldest --numprocesses auto --dist loadfile
 
   image:
     strategy:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias, TypeVar
 
 import pandas as pd
 from anndata import AnnData
@@ -31,10 +30,9 @@ from karyoflow.readout.sample import Sample
 from karyoflow.store.parts import Parts
 
 Location = str | PathLike[str]
-Result: TypeAlias = AnnData | Location
-Results: TypeAlias = Iterable[Result]
+type Result = AnnData | Location
+type Results = Iterable[Result]
 ONE_RESULT = (AnnData, str, PathLike)
-Read = TypeVar("Read")
 
 
 def run(input: Location, outdir: Location, options: Options | None = None) -> runner.Outcome:
@@ -185,7 +183,7 @@ def _listed(names: str | Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def _each(results: Result | Results, read: Callable[[Sample], Read]) -> dict[str, Read]:
+def _each[Read](results: Result | Results, read: Callable[[Sample], Read]) -> dict[str, Read]:
     """What `read` makes of each result, by a name that tells it from the others. One is open at a time."""
     names, places, found = [], [], []
     listed = [results] if isinstance(results, ONE_RESULT) else results

@@ -10,7 +10,7 @@ import tempfile
 
 from karyoflow.options import Options
 
-OBJECTS_PER_COLLECTION = 50_000  # Python 3.11 collects after 700.
+OBJECTS_PER_COLLECTION = 50_000  # Python collects after 2,000.
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",  # torch, scikit-learn and pyarrow
     "OPENBLAS_NUM_THREADS",

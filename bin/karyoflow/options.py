@@ -154,8 +154,7 @@ class Options:
     @property
     def cpus(self) -> int:
         """The number of CPUs to keep busy."""
-        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.threads or allowed or 1
+        return self.threads or os.process_cpu_count() or 1
 
     def reaches(self, stage: str) -> bool:
         """Whether the run goes as far as `stage`."""

@@ -6,16 +6,14 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 LOG_EVERY_SECONDS = 30  # This shows life without flooding a cluster's log.
 FULL_PATH = re.compile(r"/|\w+://")
 
-Item = TypeVar("Item")
 log = logging.getLogger("karyoflow")
 
 
-def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
     """Yield `items` while showing how many of `total` are done."""
     from rich.console import Console  # Steps that only log do not wait for it to load.
     from rich.progress import track as bar

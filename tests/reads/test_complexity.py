@@ -130,7 +130,12 @@ def test_halves_of_real_cells_forecast_the_whole(real_data, tmp_path):
     )
     new = whole["reads_counted"] - half["reads_counted"]
     even = list(
-        map(lander_waterman, half["reads_counted"] / (1 - half["duplicate_rate"]), half["reads_counted"])
+        map(
+            lander_waterman,
+            half["reads_counted"] / (1 - half["duplicate_rate"]),
+            half["reads_counted"],
+            strict=True,
+        )
     )
     errors, even_errors = half["new_fragments"] / new - 1, even / new - 1
     total_errors = (half["new_fragments"] - new) / whole["reads_counted"]

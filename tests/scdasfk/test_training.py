@@ -79,7 +79,7 @@ def test_every_weight_is_trained():
     weights = [*trainer.denoiser.parameters(), *trainer.clusterer.parameters()]
     before = [weight.clone() for weight in weights]
     trainer.train_round()
-    assert not any(map(torch.equal, before, weights))
+    assert not any(map(torch.equal, before, weights, strict=True))
 
 
 @pytest.mark.parametrize(("cells", "clusters"), [(1, None), (2, None), (30, None), (30, 3)])

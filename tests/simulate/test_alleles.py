@@ -98,7 +98,7 @@ def test_the_files_hold_what_was_simulated(sample, tmp_path):
     write_simulation(sample, tmp_path)
     (row,) = pd.read_csv(tmp_path / "samplesheet.csv").itertuples()
     folder, counts = tmp_path / row.alleles, sample.alleles.counts
-    alt, depth = (mmread(folder / f"cellSNP.tag.{tag}.mtx").T.tocsr() for tag in ("AD", "DP"))
+    alt, depth = (mmread(folder / f"cellSNP.tag.{tag}.mtx", spmatrix=False).T.tocsr() for tag in ("AD", "DP"))
     assert not (alt != counts[:, 1::2]).nnz and not (depth - alt != counts[:, ::2]).nnz
     assert (folder / "cellSNP.samples.tsv").read_text().split() == sample.cells
     with pysam.VariantFile(str(tmp_path / row.snps)) as vcf:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from karyoflow.store.alleles import Genotype
 
 PHASE_WINDOW_BP = 200_000  # This holds about a hundred heterozygous sites, and seldom a switch error.
 SETTLED = 0.02  # The density of heterozygous sites may still move by this share.
-
-Result = TypeVar("Result")
 
 
 class Totals(NamedTuple):
@@ -113,11 +111,13 @@ class AlleleModel:
         for first, stop in pairwise([*np.flatnonzero(windows.opens_contig), len(windows)]):
             yield partial(pool, first, stop)
 
-    def on_contigs(self, totals: Totals, task: Callable[[ContigClones], Result]) -> list[Result]:
+    def on_contigs[Result](self, totals: Totals, task: Callable[[ContigClones], Result]) -> list[Result]:
         with ThreadPoolExecutor(self.threads) as pool:
             return list(pool.map(lambda contig: task(contig()), self.contigs(totals)))
 
-    def on_paired_contigs(self, totals: Totals, task: Callable[[ContigClones], Result]) -> list[Result]:
+    def on_paired_contigs[Result](
+        self, totals: Totals, task: Callable[[ContigClones], Result]
+    ) -> list[Result]:
         """On the contigs that have sites, and two copies in the normal genome."""
         results = self.on_contigs(
             totals,

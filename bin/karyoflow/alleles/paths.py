@@ -35,7 +35,7 @@ class Path(NamedTuple):
     is_called: np.ndarray  # The minor copy number is beyond doubt.
     is_oriented: np.ndarray  # So is which haplotype has it.
 
-    def trusting(self, relative: "Path", alone: "Path") -> "Path":
+    def trusting(self, relative: Path, alone: Path) -> Path:
         """With only the calls that rest on a `relative`'s call, or that the path found `alone` has too."""
         agrees = alone.copies_a == self.copies_a
         is_called = self.is_called & (relative.is_called | (agrees & alone.is_called))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from karyoflow.runner.child import Child
 
 
-def run_and_tell(input: Path, outdir: Path, options: Options, child: "Child") -> None:
+def run_and_tell(input: Path, outdir: Path, options: Options, child: Child) -> None:
     from karyoflow import runner
 
     outcome = runner.run(input, outdir, options, child)

@@ -83,7 +83,7 @@ class EventRates:
             float(per_cell), shares(opened, len(Place)), closings, shares(events.option, len(COARSE_CHANGES))
         )
 
-    def costs(self, places: np.ndarray) -> "EventCosts":
+    def costs(self, places: np.ndarray) -> EventCosts:
         """An event opens at any place of the genome, and closes at one on the same contig."""
         in_genome = np.bincount(places[:-1], minlength=len(Place)).clip(1)
         in_contig = np.maximum(in_genome / in_genome[Place.TELOMERE], 1)

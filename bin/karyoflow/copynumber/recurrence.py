@@ -28,7 +28,7 @@ def shared_events(events: PrivateEvents, costs: EventCosts, n_cells: int) -> lis
 def split_by_events(events: PrivateEvents, costs: EventCosts, labels: np.ndarray) -> np.ndarray:
     """`labels`, with a new one for the cells of each recurrent event that no stronger one has taken."""
     split = labels.copy()
-    for clone, size in enumerate(np.bincount(labels[labels >= 0])):
+    for clone, size in enumerate(np.bincount(labels[labels >= 0]).tolist()):
         for carriers in shared_events(events.where(labels[events.cell] == clone), costs, size):
             free = carriers[split[carriers] == clone]
             if len(free) >= max(MIN_CELLS, len(carriers) / 2) and len(free) < np.sum(split == clone):

@@ -39,7 +39,9 @@ def clone_stability(search: Search, clones: Clones, labels: np.ndarray, seed: in
         fragments = rng.poisson(counts.observed[drawn]).astype(np.float32)
         redrawn = Sums(fragments, counts.expected[drawn]).discounted(2)  # A second draw doubles the variance.
         cells = windowed_cells(redrawn, windows, profiles, clones.variable, search.rates)
-        scores = np.array([fit.score for fit in map(cells.fit, profiles.states, clones.levels)]).T
+        scores = np.array(
+            [fit.score for fit in map(cells.fit, profiles.states, clones.levels, strict=True)]
+        ).T
         scores += clones.alleles.redrawn(drawn, rng).scores() if clones.alleles else 0
         scores = through_relatives(scores, private_costs)
         kept = supported_clones(scores, costs, search.wanted)

@@ -22,17 +22,17 @@ class Node:
     copies: np.ndarray  # (1, segments) in total, or (2, segments) by haplotype
     doubled: bool  # at or above this node
     clones: list[int]  # at or below it
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
     @property
     def states(self) -> np.ndarray:
         return self.copies.sum(0)
 
-    def in_frame_of(self, other: "Node") -> np.ndarray:
+    def in_frame_of(self, other: Node) -> np.ndarray:
         """These copies as they would be with the other node's doubling, or lack of it."""
         return self.copies * 2.0 ** (other.doubled - self.doubled)
 
-    def branches(self) -> Iterator[tuple["Node", "Node"]]:
+    def branches(self) -> Iterator[tuple[Node, Node]]:
         """Every (parent, child) below this node, parents first."""
         for child in self.children:
             yield self, child

@@ -1,7 +1,7 @@
 """Counts, calls and alleles of cells and clones, over the unmasked bins. Each layer is read once."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -17,8 +17,6 @@ from karyoflow.readout.windows import Windows, ratio
 from karyoflow.store.chunks import cell_blocks
 from karyoflow.store.schema import NO_CALL
 
-Read = TypeVar("Read")
-
 
 class Layers:
     """Reads a sample's matrices into the shapes that assets/sources.js draws from."""
@@ -28,11 +26,11 @@ class Layers:
         self.bins = Windows(sample)
         self.members = [sample.members(clone) for clone in sample.clones]
 
-    def each_block(self, read: Callable[[slice], Read]) -> Iterator[Read]:
+    def each_block[Read](self, read: Callable[[slice], Read]) -> Iterator[Read]:
         pool = Parallel(self.threads, backend="threading", return_as="generator")
         return pool(map(delayed(read), cell_blocks(len(self.sample.obs))))
 
-    def totals(
+    def totals[Read](
         self, matrix: Any, reduce: Callable[[slice, np.ndarray], Read]
     ) -> tuple[list[Read], np.ndarray]:
         """What `reduce` makes of each block of a matrix, and each clone's sum, (clones, unmasked bins)."""

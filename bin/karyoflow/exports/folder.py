@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 from joblib import Parallel, delayed
@@ -24,8 +23,6 @@ from karyoflow.store.atomic import atomic
 from karyoflow.store.chunks import cell_blocks
 
 MAX_THREADS = 4  # Each holds a block of cells, and more would only queue for the file.
-
-Converted = TypeVar("Converted")
 
 
 def export_clones(sample: Sample, paths: dict[str, Path]) -> None:
@@ -56,7 +53,7 @@ def export_cells(sample: Sample, paths: dict[str, Path], options: Options) -> No
     def convert_haplotypes(rows: slice) -> bytes:
         return hmmcopy.encode_haplotypes(rows, *(sample.layers[name][rows] for name in READ_LAYERS))
 
-    def by_block(task: Callable[[slice], Converted], label: str) -> Iterator[Converted]:
+    def by_block[Converted](task: Callable[[slice], Converted], label: str) -> Iterator[Converted]:
         blocks = cell_blocks(len(sample.obs))
         pool = Parallel(min(options.cpus, MAX_THREADS), backend="threading", return_as="generator")
         yield from track(pool(map(delayed(task), blocks)), label, len(blocks))

@@ -37,7 +37,7 @@ class Assembly:
     name: str
     lengths: dict[str, int]
     aliases: dict[str, str]  # from the bare form of an accession or a number to its chromosome
-    cytobands: "pd.DataFrame | None"  # chrom, start (0-based), end, band, stain
+    cytobands: pd.DataFrame | None  # chrom, start (0-based), end, band, stain
 
     def chromosome(self, contig: str) -> str:
         """The chromosome that a contig's name stands for. Any other contig keeps its bare name."""

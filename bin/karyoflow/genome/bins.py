@@ -63,7 +63,7 @@ class Bins:
         return cls(names, bases, contig, before + 1, end, unknown, unknown, np.zeros(len(end)))
 
     @classmethod
-    def of(cls, var: "pd.DataFrame", uns: Mapping[str, Any]) -> Self:
+    def of(cls, var: pd.DataFrame, uns: Mapping[str, Any]) -> Self:
         """The bins of a result's `var`, or of some of its rows."""
         contig, distinct = var["chr"].factorize()
         names, about = np.asarray(distinct, str), uns.get("input", {})
@@ -95,7 +95,7 @@ class Bins:
             **{column: getattr(self, column)[kept] for column in columns},
         ), kept
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """The bins as the first columns of a result's `var`."""
         import pandas as pd
 
@@ -129,7 +129,7 @@ class Bins:
     def rows(self) -> dict[str, slice]:
         """Each contig's bins."""
         edges = np.searchsorted(self.contig, np.arange(len(self.names) + 1)).tolist()
-        return dict(zip(self.names.tolist(), map(slice, edges, edges[1:]), strict=False))
+        return dict(zip(self.names.tolist(), map(slice, edges[:-1], edges[1:], strict=True), strict=True))
 
     @cached_property
     def digest(self) -> str:
@@ -156,7 +156,7 @@ class Bins:
             )
         return spelt
 
-    def overlapping(self, regions: "pd.DataFrame") -> tuple[np.ndarray, np.ndarray]:
+    def overlapping(self, regions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The bins `first:stop` that each row of `chr`, `start` and `end` overlaps. There may be none."""
         first, stop = np.zeros((2, len(regions)), int)
         contig, names = regions["chr"].factorize()
@@ -168,7 +168,7 @@ class Bins:
                 stop[here] = bins.start + self.start[bins].searchsorted(end[here], "right")
         return first, stop
 
-    def within(self, regions: "pd.DataFrame") -> np.ndarray:
+    def within(self, regions: pd.DataFrame) -> np.ndarray:
         """Whether each bin overlaps any row of `chr`, `start` and `end`."""
         inside = np.zeros(len(self), bool)
         for first, stop in zip(*self.overlapping(regions), strict=True):

@@ -43,12 +43,12 @@ class Segments:
         """The segment that holds each of `bins`."""
         return np.searchsorted(self.starts, bins, side="right") - 1
 
-    def cut_at(self, bins: np.ndarray) -> "Segments":
+    def cut_at(self, bins: np.ndarray) -> Segments:
         """With a segment beginning at each of the sorted `bins` as well."""
         new = bins[self.starts[self.at(bins)] != bins]
         return Segments(self.grid, np.insert(self.starts, self.at(new) + 1, new))
 
-    def windows(self, span_bp: int) -> "Segments":
+    def windows(self, span_bp: int) -> Segments:
         """Near-equal windows of about that length, which cross neither a breakpoint nor a long gap."""
         borders = np.union1d(self.starts, np.flatnonzero(self.grid.follows_gap))
         return Segments(self.grid, self.grid.windows(self.grid.bins_in(span_bp), within=borders))

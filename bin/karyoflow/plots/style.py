@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from io import BytesIO
 from itertools import islice, product
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
@@ -62,9 +62,6 @@ SETTINGS: dict[Any, Any] = {
     "text.usetex": False,
 }
 
-Arguments = ParamSpec("Arguments")
-Drawn = TypeVar("Drawn")
-
 
 class Margins(NamedTuple):
     """In inches: around a grid of axes, and between its columns and its rows."""
@@ -107,7 +104,7 @@ class Canvas(Figure):
         return self.encode("png")
 
 
-def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+def styled[**Arguments, Drawn](draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
     """Apply `SETTINGS` while a figure is built, and leave the user's own as they are."""
 
     @wraps(draw)

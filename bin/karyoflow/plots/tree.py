@@ -34,8 +34,8 @@ def draw_tree(ax: Axes, sample: Sample, rows: Rows) -> None:
         if not children:
             return bands.get(node.name, 0)
         ends = [x + drawn_length(child, aneuploid) for child in children]
-        ys = list(map(place, children, ends))
-        branches.extend(map(Branch, children, [x] * len(ys), ends, ys))
+        ys = list(map(place, children, ends, strict=True))
+        branches.extend(map(Branch, children, [x] * len(ys), ends, ys, strict=True))
         ax.plot([x, x], [min(ys), max(ys)], color=INK, linewidth=0.8, clip_on=False)
         return (min(ys) + max(ys)) / 2
 

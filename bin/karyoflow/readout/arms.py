@@ -23,7 +23,7 @@ def chromosome_arms(sample: Sample) -> pd.DataFrame:
     rows = [arm for contig in sample.chromosomes for arm in _arms_of(sample, contig)]
     arms = pd.DataFrame(rows, columns=["arm", "chr", "start", "end", "readable_bp"])
     arms["first"], arms["stop"] = np.transpose([_bins_of(sample, *row[1:4]) for row in rows])
-    spans = list(map(slice, arms["first"], arms["stop"]))
+    spans = list(map(slice, arms["first"], arms["stop"], strict=True))
     called_bp = np.array([sample.called_bp[span].sum() for span in spans])
     arms["is_measured"] = (called_bp > 0) & (called_bp >= MIN_CALLED_SHARE * arms.pop("readable_bp"))
     is_present = np.array([sample.var["normal_state"].to_numpy()[span].any() for span in spans])

@@ -37,7 +37,9 @@ def strongest_focal(sample: Sample) -> list[Focal]:
     events = events[events["focal"]]
     shared = events[events["cell"] == ""]
     private = events[events["cell"] != ""].nlargest(MAX_SHOWN, "confidence")
-    spans, summits = (map(slice, *sample.bins.overlapping(places)) for places in (shared, peaks(shared)))
+    spans, summits = (
+        map(slice, *sample.bins.overlapping(places), strict=True) for places in (shared, peaks(shared))
+    )
     found = [
         _in_best_clone(sample, event, span, peak)
         for (_, event), span, peak in zip(shared.iterrows(), spans, summits, strict=True)

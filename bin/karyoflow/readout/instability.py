@@ -66,7 +66,14 @@ def largest_clone(sample: Sample) -> int:
 
 def _spans(pieces: Pieces, arms: pd.DataFrame) -> list[slice]:
     """The pieces of each arm."""
-    return list(map(slice, pieces.first.searchsorted(arms["first"]), pieces.first.searchsorted(arms["stop"])))
+    return list(
+        map(
+            slice,
+            pieces.first.searchsorted(arms["first"]),
+            pieces.first.searchsorted(arms["stop"]),
+            strict=True,
+        )
+    )
 
 
 def _count_errors(directions: np.ndarray, pieces: Pieces, arms: pd.DataFrame) -> np.ndarray:

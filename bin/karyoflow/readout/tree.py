@@ -11,7 +11,7 @@ class Clade:
     name: str
     events: int  # on the branch that leads here
     doubled: bool
-    children: list["Clade"] = field(default_factory=list)
+    children: list[Clade] = field(default_factory=list)
 
     def leaves(self) -> list[str]:
         return [leaf for child in self.children for leaf in child.leaves()] or [self.name]

@@ -74,7 +74,7 @@ class Ledger:
             # If the run dies among the moves, the next one has to know these files for its own.
             moving = [self.signature(*paths) for paths in zip(outputs, targets, strict=True)]
             save(record_path, key=key, finished=False, outputs=moving)
-            outputs = list(map(publish, outputs, targets))
+            outputs = list(map(publish, outputs, targets, strict=True))
         save(record_path, key=key, finished=True, outputs=[self.signature(path) for path in outputs])
         return True
 

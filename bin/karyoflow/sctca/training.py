@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -27,8 +27,6 @@ ACTIVATION_BYTES = 150  # The backward pass keeps this much per channel and toke
 CPU_BYTES = 2e9  # Activations may take this much on a CPU, and half of the memory of a GPU.
 SHARD_BYTES = 30e6  # A CPU thread takes cells with about these activations. Less is mostly Python's overhead.
 PREDICTED_AT_ONCE = 64  # More cells leave the processor's cache.
-
-Result = TypeVar("Result")
 
 
 class Diverged(KaryoflowError):
@@ -51,7 +49,7 @@ class Tokens:
 
 
 def added(first: Sequence[Tensor], second: Sequence[Tensor]) -> Sequence[Tensor]:
-    return list(map(torch.add, first, second))
+    return list(map(torch.add, first, second, strict=True))
 
 
 class SctcaTrainer:
@@ -77,7 +75,9 @@ class SctcaTrainer:
         workers = 1 if on_gpu else min(threads, shards_that_fit)
         self.pool = ThreadPoolExecutor(workers) if workers > 1 else None
 
-    def over_shards(self, work: Callable[[Tensor], Result], shards: Sequence[Tensor]) -> Iterator[Result]:
+    def over_shards[Result](
+        self, work: Callable[[Tensor], Result], shards: Sequence[Tensor]
+    ) -> Iterator[Result]:
         """The result of `work` on each shard, in the shards' order."""
         return self.pool.map(work, shards) if self.pool else map(work, shards)
 

@@ -19,7 +19,7 @@ class Focal(NamedTuple):
     last: int  # one past the final bin
     sign: int
 
-    def matches(self, other: "Focal") -> bool:
+    def matches(self, other: Focal) -> bool:
         overlap = min(self.last, other.last) - max(self.first, other.first)
         return self.sign == other.sign and 2 * overlap >= max(
             self.last - self.first, other.last - other.first
@@ -32,7 +32,7 @@ def focal_events(states: np.ndarray, opens_contig: np.ndarray, end: np.ndarray) 
     steps = np.sign(np.diff(states[starts])) * ~opens_contig[starts[1:]]
     first, last = starts[1:-1], starts[2:]
     is_focal = (steps[:-1] * steps[1:] < 0) & (end[last - 1] - end[first] < FOCAL_BP)
-    return list(map(Focal, first[is_focal], last[is_focal], steps[:-1][is_focal]))
+    return list(map(Focal, first[is_focal], last[is_focal], steps[:-1][is_focal], strict=True))
 
 
 def has_right_ploidy(called: np.ndarray, true: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ class Truth(NamedTuple):
     callable: np.ndarray  # (bins,) neither a gap nor a collapsed repeat
     haplotype_a: np.ndarray | None = None  # (cells, bins) copies, if alleles were simulated
 
-    def subset(self, cells: np.ndarray, bins: np.ndarray) -> "Truth":
+    def subset(self, cells: np.ndarray, bins: np.ndarray) -> Truth:
         columns = np.arange(len(self.end))[bins]
         return Truth(
             self.cell[cells],

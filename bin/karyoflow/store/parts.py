@@ -13,6 +13,7 @@ from typing import Any, Self
 import h5py
 import numpy as np
 import pandas as pd
+from anndata import settings
 from anndata.io import read_elem, write_elem
 from numpy.typing import DTypeLike
 from scipy import sparse
@@ -144,5 +145,7 @@ class PartWriter:
 @contextmanager
 def write_part(path: Path, threads: int = 1) -> Iterator[PartWriter]:
     """Open a part, which appears at `path` once it is complete."""
-    with atomic(path) as draft, create_hdf5(draft) as file:
+    # A column of text is one dataset in this format. By default it would be a group, with a mask.
+    plain_text = settings.override(allow_write_nullable_strings=False)
+    with plain_text, atomic(path) as draft, create_hdf5(draft) as file:
         yield PartWriter(file, threads)

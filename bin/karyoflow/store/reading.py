@@ -31,7 +31,7 @@ def file_identity(path: Path | str) -> Hashable:
     """What all paths to one file share, through links of any kind. A file out of reach has only its path."""
     try:
         status = Path(path).stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return path
     # Some network file systems number their files loosely, so size and time must agree as well.
     return (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns) if status.st_ino else path

@@ -13,8 +13,8 @@ import { currentView } from "explorer/view.js";
 const CLICK_SLACK = 4; // A pointer that moves further is dragging.
 const WHEEL_PER_DOUBLING = 150;
 
-/** @type {Map<string, (figure: Figure) => Changes>} */
-const KEYS = new Map([
+/** @type {[string, (figure: Figure) => Changes][]} */
+const BINDINGS = [
   ["ArrowLeft", ({ view }) => panned(view.span, -0.2)],
   ["ArrowRight", ({ view }) => panned(view.span, 0.2)],
   ["+", ({ view }) => zoomed(view.span, 0.5)],
@@ -26,7 +26,8 @@ const KEYS = new Map([
   ["ArrowUp", (figure) => nextCell(figure, -1)],
   ["ArrowDown", (figure) => nextCell(figure, 1)],
   ["Escape", ({ view }) => ({ cell: null, event: null, gene: null, ...showing(view.span) })],
-]);
+];
+const KEYS = new Map(BINDINGS);
 
 const [surface, tooltip] = [part("figure"), part("tooltip")];
 

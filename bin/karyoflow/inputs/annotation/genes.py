@@ -40,7 +40,7 @@ class Piece(NamedTuple):
     name: str
     reach: int  # Another piece that is no further away than this belongs to the same gene.
 
-    def continues_in(self, later: "Piece") -> bool:
+    def continues_in(self, later: Piece) -> bool:
         is_same = (self.contig, self.gene, self.strand) == (later.contig, later.gene, later.strand)
         return is_same and later.start - self.end <= max(self.reach, later.reach)
 

@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import unquote
 
 from karyoflow.errors import InputError
@@ -33,8 +32,6 @@ ALIASES = {"sample_id": "sample", "cell_id": "cell", "library_id": "library"}
 FIND_BARCODES = "auto"  # in the barcodes column: the file is barcoded and has no list
 PLOIDY_RANGE = (0.5, 16)  # from a haploid cell with losses to three doublings
 SAMPLE_NAME = re.compile(r"\w[\w\u0300-\u036f .+-]{0,99}")  # it becomes a folder and appears in commands
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Row:
         return [self.path] if self.barcodes in ("", FIND_BARCODES) else [self.path, self.barcodes]
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+def grouped[Key: Hashable](rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
     groups = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)

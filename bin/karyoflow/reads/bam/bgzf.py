@@ -1,9 +1,8 @@
 """BGZF, the gzip in blocks that holds a BAM file."""
 
 import struct
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
 import deflate
@@ -29,12 +28,7 @@ def inflate(
         yield from map(inflate_run, runs)
         return
     with ThreadPoolExecutor(threads) as pool:
-        ahead: deque[Future[list[bytearray]]] = deque()
-        for run in runs:
-            ahead.append(pool.submit(inflate_run, run))
-            if len(ahead) > 2 * threads:
-                yield ahead.popleft().result()
-        yield from (future.result() for future in ahead)
+        yield from pool.map(inflate_run, runs, buffersize=2 * threads)
 
 
 def compressed_runs(
