@@ -4,7 +4,7 @@
 
 The small sample is the demo's reads with another seed, and the large one a simulated tumour's matrix on the
 whole genome. `counting.py` times the commands that take reads on large inputs. A command is timed as a whole
-process, and a function with its libraries loaded.
+process, and a function with its libraries loaded. An untimed demo compiles the kernels first.
 """
 
 import argparse
@@ -108,6 +108,7 @@ def main() -> None:
     parser.add_argument("--cells", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=43)
     arguments = parser.parse_args()
+    timed([sys.executable, "-m", "karyoflow", "demo", "--outdir", "out"], arguments.folder / "warm-up")
     for size, commands in {"small": small, "large": partial(large, cells=arguments.cells)}.items():
         folder = arguments.folder.resolve() / size
         shutil.rmtree(folder, ignore_errors=True)
