@@ -40,13 +40,9 @@ def repeat_artefacts(
     is_near = np.add.reduceat(near_repeats(bins), starts) > bins.lengths(starts) / 2
     is_deleted = np.logical_and.reduceat(states == 0, first)
     is_plateau = (states > AMPLIFIED * normal) & (segments.lengths >= PLATEAU_BINS)
-    candidates = (
-        departs[first]
-        & is_near
-        & ~has_driver(bins, starts)
-        & ~is_deleted
-        & ~np.logical_or.reduceat(is_plateau, first)
-    )
+    candidates = departs[first] & is_near & ~is_deleted & ~np.logical_or.reduceat(is_plateau, first)
+    if candidates.any():
+        candidates &= ~has_driver(bins, starts)
 
     artefacts, contig = np.zeros(len(states), bool), segments.opens_contig.cumsum()
     for start, end in zip(first[candidates], stop[candidates], strict=True):

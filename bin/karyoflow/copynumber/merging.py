@@ -46,12 +46,11 @@ def likelihood_gains(scores: np.ndarray) -> np.ndarray:
 def event_costs(change: np.ndarray, segments: Segments, rate: float) -> np.ndarray:
     """The cost of the events in each row of `change`, (rows, segments). A bin or two makes none."""
     ends = end_costs(segments, WINDOW_BP) - np.log(rate) / 2  # One cell places an end no better.
-    costs = np.zeros(len(change))
-    for row, steps in enumerate(change):
-        first = segments.runs(steps)
-        is_long = np.add.reduceat(segments.lengths, first) >= min_event_bins(segments.grid)
-        costs[row] = (ends[first] + np.roll(ends[first], -1)) @ (is_long & (steps[first] != 0))
-    return costs
+    row, first = np.nonzero(segments.opens_contig | (change != np.roll(change, 1, axis=1)))
+    following = np.roll(first, -1)  # After the last run of a row, this is the first segment again.
+    stop = np.where(following > first, segments.starts[following], len(segments.grid))
+    is_event = (stop - segments.starts[first] >= min_event_bins(segments.grid)) & (change[row, first] != 0)
+    return np.bincount(row, (ends[first] + ends[following]) * is_event, len(change)).astype(float)
 
 
 def difference_costs(
