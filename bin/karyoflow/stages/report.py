@@ -11,7 +11,6 @@ from karyoflow.readout.cohort.tables import Cohort
 from karyoflow.report.build import run_multiqc, started_multiqc
 from karyoflow.report.content import custom_content, run_id
 from karyoflow.report.links import LOCATION
-from karyoflow.report.outline import CHAPTERS
 from karyoflow.report.samples import describe_all
 from karyoflow.store.atomic import atomic
 from karyoflow.store.outdir import refuse_foreign, report_outputs
@@ -52,7 +51,6 @@ def write_sections(
     content = custom_content(run, described, failures, cohort)
     documents = {f"karyoflow_{key}_mqc.json": section for key, section in content.items()}
     documents["karyoflow_mqc_versions.yaml"] = {"karyoflow": software_versions()}
-    documents["multiqc_config.yaml"] = {"custom_content": {"order": list(CHAPTERS)}}
     texts = {name: json.dumps(document) for name, document in documents.items()}  # JSON is also YAML.
     texts[LINKS] = LOCATION.format(run=run)
     cohort_files = [outdir / name for name in COHORT_FILES.values()]
