@@ -27,8 +27,8 @@ def create_environment() -> None:
         return
     if not shutil.which(name):
         sys.exit(f"karyoflow needs {name}, which is not on PATH. Install it beside your other Pythons.")
-    if VENV.exists():
-        sys.exit(f"{VENV} is not a whole environment of {name}. Delete it, and repeat this command.")
+    if PYTHON.is_symlink() and not PYTHON.with_name(name).exists():
+        sys.exit(f"{VENV} is not an environment of {name}. Delete it, and repeat this command.")
     run(name, "-m", "venv", VENV)
 
 

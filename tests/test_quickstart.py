@@ -19,9 +19,9 @@ def tools(tmp_path):
     tools = tmp_path / ".venv" / "bin"
     tools.mkdir(parents=True)
     (tools / "pip").touch()
-    (tools / "python").write_text('#!/bin/sh\necho "python $*"')
-    (tools / "python").chmod(0o755)
-    (tools / "python3.98").symlink_to("python")
+    (tools / "python3.98").write_text('#!/bin/sh\necho "python $*"')
+    (tools / "python3.98").chmod(0o755)
+    (tools / "python").symlink_to("python3.98")
     return tools
 
 
@@ -34,7 +34,7 @@ def test_the_environment_is_made_by_the_python_that_the_checkout_names(tools, tm
     (tmp_path / ".python-version").write_text("3.99\n")
     assert "needs python3.99, which is not on PATH" in demo()
     shutil.copy(tools / "python", tmp_path / "python3.99")
-    assert "not a whole environment of python3.99. Delete it" in demo()
+    assert "not an environment of python3.99. Delete it" in demo()
     shutil.rmtree(tools.parent)
     assert demo().startswith(f"python -m venv {tools.parent}\n")
 
